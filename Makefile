@@ -1,0 +1,111 @@
+# make [all]      the library, tools and man pages, under $(BUILD)
+# make check      the tests
+# make lint       clang-format, clang-tidy, shellcheck and mandoc
+# make install    under $(DESTDIR)$(PREFIX)
+# STRICT=1 makes warnings errors; SANITIZE=address,undefined (with another BUILD) adds sanitizers.
+
+PREFIX ?= /usr/local
+LIBDIR ?= $(PREFIX)/lib
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+
+VERSION := $(shell sed -n 's/^.define TRF_VERSION "\(.*\)"/\1/p' include/tracefmt.h)
+SONAME := libtracefmt.so.0
+
+PACKAGES := zlib libxxhash otf2 gsl yajl libxml-2.0
+PACKAGE_FLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))
+LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -liberty -lm -pthread
+
+WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
+	-Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wwrite-strings $(if $(STRICT),-Werror)
+SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
+LANGUAGE := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude $(PACKAGE_FLAGS) $(CPPFLAGS)
+COMPILE := $(CC) $(LANGUAGE) $(WARNINGS) $(SANITIZERS) -pthread -MMD -MP $(CFLAGS)
+LINK := $(CC) $(SANITIZERS) $(CFLAGS) -Wl,--as-needed $(LDFLAGS)
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+LIBRARY_OBJECTS := $(call objects,$(sort $(shell find libtracefmt -name '*.c')))
+COMMON_OBJECTS := $(call objects,$(wildcard tools/common/*.c))
+SUPPORT_OBJECTS := $(call objects,$(wildcard tests/support/*.c))
+TOOLS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(wildcard tools/*.c))
+TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c tests/programs/*.c))
+PAGES := $(patsubst man/%.scd,$(BUILD)/man/%,$(wildcard man/*.scd))
+STATIC := $(BUILD)/lib/libtracefmt.a
+SHARED := $(BUILD)/lib/$(SONAME)
+
+.PHONY: all test-programs check lint format install clean
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(TOOLS) $(STATIC) $(SHARED) $(PAGES)
+
+$(BUILD)/obj/libtracefmt/%.o: OWN_FLAGS := -Ilibtracefmt -fPIC -fvisibility=hidden
+$(BUILD)/obj/tools/%.o: OWN_FLAGS := -Itools
+$(BUILD)/obj/tests/%.o: OWN_FLAGS := -Ilibtracefmt -Itests
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) $(OWN_FLAGS) -c $< -o $@
+
+$(STATIC): $(LIBRARY_OBJECTS)
+	@mkdir -p $(@D)
+	rm -f $@
+	$(AR) qcs $@ $^
+
+$(SHARED): $(LIBRARY_OBJECTS)
+	@mkdir -p $(@D)
+	$(LINK) -shared -Wl,-soname,$(SONAME) -Wl,--exclude-libs,ALL $^ $(LIBS) -o $@
+	ln -sf $(SONAME) $(@D)/libtracefmt.so
+
+# The tools carry the library, so they run from anywhere and load only what they use.
+$(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(COMMON_OBJECTS) $(STATIC)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(LIBS) -o $@
+
+$(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(SUPPORT_OBJECTS) $(STATIC)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(LIBS) -lcmocka -o $@
+
+# A line "@include NAME" stands for man/parts/NAME.scd.
+$(BUILD)/man/%: man/%.scd $(wildcard man/parts/*.scd)
+	@mkdir -p $(@D)
+	sed -E 's|^@include ([a-z-]+)$$|cat man/parts/\1.scd|e' $< | scdoc > $@
+
+test-programs: $(TEST_PROGRAMS)
+
+check: all test-programs
+	@tests/run $(BUILD)
+
+C_FILES = $(shell find include libtracefmt tools tests -name '*.[ch]')
+SHELL_FILES = $(shell grep -rlE '^.!/usr/bin/env ba(sh|ts)|^. shellcheck shell=' .ci scripts tests)
+TIDY_STAMPS = $(patsubst %.c,$(BUILD)/tidy/%,$(filter %.c,$(C_FILES)))
+
+$(BUILD)/tidy/%: %.c $(BUILD)/obj/%.o .clang-tidy
+	@mkdir -p $(@D)
+	clang-tidy --quiet $< -- $(LANGUAGE) -Ilibtracefmt -Itools -Itests 2> /dev/null
+	@touch $@
+
+lint: $(PAGES) $(TIDY_STAMPS)
+	clang-format --dry-run -Werror $(C_FILES)
+	shellcheck -x $(SHELL_FILES)
+	$(if $(PAGES),mandoc -T lint -W error $(PAGES))
+
+format:
+	clang-format -i $(C_FILES)
+
+install: all
+	install -D -t "$(DESTDIR)$(PREFIX)/bin" $(TOOLS)
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include" include/tracefmt.h
+	install -D -m 644 -t "$(DESTDIR)$(LIBDIR)" $(STATIC) $(SHARED)
+	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/libtracefmt.so"
+	install -d "$(DESTDIR)$(LIBDIR)/pkgconfig"
+	sed 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|; s|@LIBS@|$(LIBS)|' \
+		tracefmt.pc.in > "$(DESTDIR)$(LIBDIR)/pkgconfig/tracefmt.pc"
+	for page in $(PAGES); do \
+		install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/man/man$${page##*.}" $$page || exit; \
+	done
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2> /dev/null)

@@ -1,0 +1,22 @@
+/* Reads an input line by line, whatever its line ends, without a byte-order mark. */
+#ifndef TRF_IO_LINES_H
+#define TRF_IO_LINES_H
+
+#include "io/input.h"
+
+enum { TRF_MAX_LINE_BYTES = 1 << 20 };
+
+typedef struct {
+    trf_input *input;
+    trf_bytes buffer;
+    size_t at;
+    uint64_t number;   /* of the last line returned, from 1 */
+    bool unterminated; /* it had no line end, so it may be cut */
+    bool exhausted;
+} trf_lines;
+
+/* Start with `trf_lines lines = {.input = input}`. False at the end or on failure. */
+bool trf_next_line(trf_lines *lines, trf_span *line);
+void trf_lines_free(trf_lines *lines);
+
+#endif

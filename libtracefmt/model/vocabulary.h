@@ -1,0 +1,42 @@
+/* What the numbers in events and definitions are called, and what they mean. */
+#ifndef TRF_MODEL_VOCABULARY_H
+#define TRF_MODEL_VOCABULARY_H
+
+#include "tracefmt.h"
+
+/* Readers keep times within plus or minus this, so that no difference of two overflows. */
+#define TRF_TIME_LIMIT ((INT64_C(1) << 62) - 1)
+
+/* For sums of times and sizes, which only a corrupt trace can take this far. */
+static inline int64_t trf_add_clamped(int64_t a, int64_t b)
+{
+    int64_t sum;
+    return __builtin_add_overflow(a, b, &sum) ? (b < 0 ? -INT64_MAX : INT64_MAX) : sum;
+}
+
+typedef enum {
+    TRF_REFERS_TO_NOTHING,
+    TRF_REFERS_TO_FUNCTION,
+    TRF_REFERS_TO_COUNTER,
+    TRF_REFERS_TO_COMMUNICATOR
+} trf_referent;
+
+/* What `ref` is in an event of this kind. Only a communicator may be TRF_NONE. */
+trf_referent trf_referent_of(trf_kind kind);
+
+const char *trf_role_name(trf_role role);
+const char *trf_location_kind_name(trf_location_kind kind);
+
+static inline bool trf_is_copy(unsigned role)
+{
+    return role >= TRF_ROLE_COPY_IN && role <= TRF_ROLE_COPY_DEVICE;
+}
+
+/* The blocking collective that an MPI function is, or TRF_OTHER_COLLECTIVE. */
+trf_collective trf_collective_named(const char *function);
+
+/* 0xRRGGBB: the program's own choice, or else one that depends only on the name. */
+uint32_t trf_function_colour(const trf_function *function);
+uint32_t trf_name_colour(const char *name);
+
+#endif

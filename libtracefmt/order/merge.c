@@ -1,0 +1,198 @@
+#include "order/merge.h"
+
+#include "base/workers.h"
+#include "order/prefetch.h"
+#include "order/run.h"
+
+enum { BUFFER_BUDGET = 12 << 20, HELD_BUDGET = 32 << 20, MAX_HOLDERS = 16 };
+
+typedef struct {
+    const trf_event *at, *end;
+    trf_event *buffer;
+    trf_strand *strand;
+} lane;
+
+typedef struct {
+    int64_t time;
+    size_t lane;
+} heap_entry;
+
+typedef struct {
+    trf_strand strand;
+    trf_log *log;
+    lane *lanes;
+    size_t lane_count, lane_capacity;
+    heap_entry *heap; /* ends with two entries that lose to any event */
+    size_t heap_size;
+    bool started;
+} merger;
+
+static const heap_entry never = {TRF_TIME_LIMIT + 1, SIZE_MAX};
+
+/* The first time at which `lane` must give way to `other`. */
+static int64_t turn_ends(size_t own_lane, heap_entry other)
+{
+    return other.time + (own_lane < other.lane);
+}
+
+static bool precedes(heap_entry a, heap_entry b)
+{
+    return a.time < turn_ends(a.lane, b);
+}
+
+static void sift_down(heap_entry *heap, size_t size, size_t at, heap_entry entry)
+{
+    for (size_t child; (child = 2 * at + 1) < size; at = child) {
+        child += precedes(heap[child + 1], heap[child]);
+        if (!precedes(heap[child], entry))
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = entry;
+}
+
+static void retire(lane *source)
+{
+    trf_close_strand(source->strand);
+    free(source->buffer);
+    *source = (lane){0};
+}
+
+static bool refill(const merger *merge, lane *source)
+{
+    size_t count = trf_failed(merge->log)
+                       ? 0
+                       : source->strand->read(source->strand, source->buffer, merge->lane_capacity);
+    if (!count) {
+        retire(source);
+        return false;
+    }
+    source->at = source->buffer;
+    source->end = source->buffer + count;
+    return true;
+}
+
+static void start(merger *merge)
+{
+    for (size_t i = 0; i < merge->lane_count; i++) {
+        lane *source = &merge->lanes[i];
+        source->buffer = TRF_NEW(merge->log, trf_event, merge->lane_capacity);
+        if (source->buffer && refill(merge, source))
+            merge->heap[merge->heap_size++] = (heap_entry){source->at->time, i};
+    }
+    for (size_t i = merge->heap_size; i < merge->lane_count + 3; i++)
+        merge->heap[i] = never;
+    for (size_t i = merge->heap_size / 2; i-- > 0;)
+        sift_down(merge->heap, merge->heap_size, i, merge->heap[i]);
+    merge->started = true;
+}
+
+static size_t read_merged(trf_strand *strand, trf_event *events, size_t capacity)
+{
+    merger *merge = (merger *)strand;
+    heap_entry *heap = merge->heap;
+    if (!merge->started)
+        start(merge);
+    trf_event *out = events;
+    const trf_event *full = events + capacity;
+    while (out < full && merge->heap_size) {
+        size_t first = heap[0].lane;
+        lane *source = &merge->lanes[first];
+        int64_t until = TRF_MIN(turn_ends(first, heap[1]), turn_ends(first, heap[2]));
+        const trf_event *at = source->at;
+        const trf_event *stop = at + TRF_MIN(source->end - at, full - out);
+        do
+            *out++ = *at++;
+        while (at < stop && at->time < until);
+        source->at = at;
+        if (at < source->end || refill(merge, source)) {
+            sift_down(heap, merge->heap_size, 0, (heap_entry){source->at->time, first});
+        } else {
+            heap_entry last = heap[--merge->heap_size];
+            heap[merge->heap_size] = never;
+            sift_down(heap, merge->heap_size, 0, last);
+        }
+    }
+    return (size_t)(out - events);
+}
+
+static void close_merged(trf_strand *strand)
+{
+    merger *merge = (merger *)strand;
+    for (size_t i = 0; i < merge->lane_count; i++)
+        retire(&merge->lanes[i]);
+    free(merge->lanes);
+    free(merge->heap);
+    free(merge);
+}
+
+typedef struct {
+    trf_files *files;
+    trf_strand **strands;
+} spill_job;
+
+static void spill_holder(void *context, unsigned worker, size_t task)
+{
+    (void)worker;
+    const spill_job *job = context;
+    if (!job->strands[task]->held_bytes)
+        return;
+    trf_run run = {0};
+    trf_run_drain(job->files, &run, job->strands[task]);
+    job->strands[task] = trf_run_to_strand(job->files, &run);
+}
+
+/* A merge has all its inputs open at once. Those that hold too much for that go through the
+ * temporary file, a few at a time; otherwise each gets a thread. */
+static void prepare_holders(trf_trace *trace, trf_strands *strands)
+{
+    size_t holders = 0;
+    size_t held = 0;
+    for (size_t i = 0; i < strands->count; i++) {
+        holders += strands->items[i]->held_bytes != 0;
+        held += strands->items[i]->held_bytes;
+    }
+    if (holders > MAX_HOLDERS || (holders > 1 && held > HELD_BUDGET)) {
+        spill_job job = {&trace->files, strands->items};
+        trf_share_tasks(strands->count, trace->threads, spill_holder, &job);
+    } else if (trace->threads > 1) {
+        for (size_t i = 0; i < strands->count; i++)
+            if (strands->items[i]->held_bytes)
+                strands->items[i] = trf_prefetch(&trace->log, strands->items[i]);
+    }
+}
+
+static trf_strand *new_merger(trf_log *log, const trf_strands *strands)
+{
+    size_t count = strands->count;
+    merger *merge = TRF_NEW(log, merger, 1);
+    if (!merge)
+        return NULL;
+    size_t share = BUFFER_BUDGET / sizeof(trf_event) / (count + 1);
+    *merge = (merger){.strand = {.read = read_merged, .close = close_merged},
+                      .log = log,
+                      .lanes = TRF_NEW(log, lane, count),
+                      .lane_capacity = TRF_MIN(TRF_MAX(share, TRF_MIN_BATCH), TRF_BATCH),
+                      .heap = TRF_NEW(log, heap_entry, count + 3)};
+    if (!merge->lanes || !merge->heap) {
+        close_merged(&merge->strand);
+        return NULL;
+    }
+    for (; merge->lane_count < count; merge->lane_count++)
+        merge->lanes[merge->lane_count].strand = strands->items[merge->lane_count];
+    return &merge->strand;
+}
+
+trf_strand *trf_merge(trf_trace *trace, trf_strands *strands)
+{
+    trf_strand *merged = NULL;
+    if (!trf_failed(&trace->log))
+        prepare_holders(trace, strands);
+    if (!trf_failed(&trace->log))
+        merged = strands->count == 1 ? strands->items[0] : new_merger(&trace->log, strands);
+    for (size_t i = 0; !merged && i < strands->count; i++)
+        trf_close_strand(strands->items[i]);
+    free(strands->items);
+    *strands = (trf_strands){0};
+    return merged;
+}
