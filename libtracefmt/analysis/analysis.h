@@ -1,0 +1,50 @@
+/* What an analysis provides. All that are asked for share one pass over the trace. */
+#ifndef TRF_ANALYSIS_ANALYSIS_H
+#define TRF_ANALYSIS_ANALYSIS_H
+
+#include "model/trace.h"
+#include "table/table.h"
+
+typedef struct trf_request trf_request;
+
+typedef struct {
+    trf_needs needs;
+    /* Gets the requests for all its reports, so that they share their work. NULL on failure. */
+    void *(*create)(trf_trace *trace, const trf_request *requests, size_t count);
+    /* Must ignore kinds that it did not ask for. */
+    void (*feed)(void *state, const trf_event *events, size_t count);
+    /* Under TRF_ORDER_LOCATION each thread has a state of its own and feeds it whole strands. This
+     * then adds `other` to `state`, with a result that does not depend on who had which. */
+    void (*absorb)(void *state, void *other);
+    /* Adds the tables of one request. Called for each in turn, after the last event. */
+    void (*finish)(void *state, const trf_request *request, trf_report *report);
+    void (*destroy)(void *state);
+} trf_analysis;
+
+/* A report that users can ask for by name. */
+typedef struct {
+    trf_report_description about;
+    const trf_analysis *analysis;
+    const char *const *groupings; /* what --by may be, the default first; ends with NULL. Or NULL */
+} trf_report_type;
+
+struct trf_request {
+    const trf_report_type *type;
+    size_t grouping; /* index into its groupings */
+};
+
+struct trf_report {
+    trf_trace *trace;
+    TRF_VECTOR(trf_table *) tables;
+};
+
+/* NULL on failure, which trf_table_add_row tolerates. */
+trf_table *trf_report_add_table(trf_report *report, const char *name, const char *title,
+                                const trf_column *columns);
+/* Takes over a table, which may be NULL. */
+trf_table *trf_report_keep(trf_report *report, trf_table *table);
+
+/* Ends with NULL. */
+extern const trf_report_type *const trf_report_types[];
+
+#endif

@@ -1,0 +1,227 @@
+/* Runs the analyses behind the requested reports, in one pass. */
+#include <stdio.h>
+#include <strings.h>
+
+#include "analysis/analysis.h"
+#include "base/workers.h"
+#include "pipeline/pipeline.h"
+#include "table/render.h"
+
+enum { MAX_REQUESTS = 32 };
+
+typedef struct {
+    const trf_analysis *analysis;
+    trf_request requests[MAX_REQUESTS];
+    size_t request_count;
+    void *states[TRF_MAX_WORKERS];
+} running_analysis;
+
+typedef struct {
+    trf_trace *trace;
+    trf_request requests[MAX_REQUESTS];
+    size_t request_count;
+    running_analysis running[MAX_REQUESTS];
+    size_t running_count;
+    unsigned workers;
+} pass;
+
+static running_analysis *running_for(pass *job, const trf_request *request)
+{
+    size_t i = 0;
+    while (i < job->running_count && job->running[i].analysis != request->type->analysis)
+        i++;
+    if (i == job->running_count)
+        job->running[job->running_count++].analysis = request->type->analysis;
+    return &job->running[i];
+}
+
+static bool choose_grouping(trf_request *request, const char *by)
+{
+    for (size_t i = 0; by && request->type->groupings && request->type->groupings[i]; i++) {
+        if (strcasecmp(request->type->groupings[i], by) == 0) {
+            request->grouping = i;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void append_word(char *list, size_t capacity, const char *word)
+{
+    size_t used = strlen(list);
+    snprintf(list + used, capacity - used, "%s%s", used ? ", " : "", word);
+}
+
+static bool refuse_grouping(trf_log *log, const trf_report_type *type, const char *by)
+{
+    char offered[256] = "";
+    for (const char *const *name = type->groupings; name && *name; name++)
+        append_word(offered, sizeof offered, *name);
+    return trf_fail(log, "%s cannot be grouped by \"%s\"%s%s", type->about.name, by,
+                    *offered ? "; it can by " : "", offered);
+}
+
+static bool is_requested(const pass *job, const trf_report_type *type)
+{
+    for (size_t i = 0; i < job->request_count; i++)
+        if (job->requests[i].type == type)
+            return true;
+    return false;
+}
+
+static bool plan(pass *job, const char *const *names, const char *by)
+{
+    trf_log *log = &job->trace->log;
+    bool regrouped = !by;
+    for (; *names && job->request_count < MAX_REQUESTS; names++) {
+        const trf_report_type *const *type = trf_report_types;
+        while (*type && strcmp((*type)->about.name, *names) != 0)
+            type++;
+        if (!*type)
+            return trf_fail(log, "no report is called \"%s\"", *names);
+        if (is_requested(job, *type))
+            continue;
+        trf_request request = {.type = *type};
+        regrouped |= choose_grouping(&request, by);
+        running_analysis *running = running_for(job, &request);
+        running->requests[running->request_count++] = job->requests[job->request_count++] = request;
+    }
+    if (!job->request_count)
+        return trf_fail(log, "no report was asked for");
+    return regrouped || refuse_grouping(log, job->requests[0].type, by);
+}
+
+static trf_needs joint_needs(const pass *job)
+{
+    trf_needs needs = job->running[0].analysis->needs;
+    for (size_t i = 1; i < job->running_count; i++) {
+        trf_needs own = job->running[i].analysis->needs;
+        needs.kinds |= own.kinds;
+        needs.order = own.order == needs.order ? own.order : TRF_ORDER_TIME;
+    }
+    return needs;
+}
+
+static void fold_strand(void *context, unsigned worker, size_t task)
+{
+    const pass *job = context;
+    trf_strand *strand = job->trace->strands.items[task];
+    trf_event batch[TRF_BATCH];
+    for (size_t count;
+         !trf_failed(&job->trace->log) && (count = strand->read(strand, batch, TRF_BATCH));) {
+        for (size_t i = 0; i < job->running_count; i++)
+            job->running[i].analysis->feed(job->running[i].states[worker], batch, count);
+        trf_count_progress(job->trace, worker, count);
+    }
+    trf_close_strand(strand);
+    job->trace->strands.items[task] = NULL;
+}
+
+static bool run_pass(pass *job)
+{
+    trf_trace *trace = job->trace;
+    if (!trf_start(trace, joint_needs(job)))
+        return false;
+    job->workers = (unsigned)TRF_MAX(1, TRF_MIN(trace->threads, trace->strands.count));
+    for (running_analysis *one = job->running; one < job->running + job->running_count; one++) {
+        for (unsigned worker = 0; worker < job->workers; worker++) {
+            one->states[worker] = one->analysis->create(trace, one->requests, one->request_count);
+            if (!one->states[worker])
+                return false;
+        }
+    }
+    trf_share_tasks(trace->strands.count, job->workers, fold_strand, job);
+    trace->strands.count = 0;
+    for (running_analysis *one = job->running; one < job->running + job->running_count; one++)
+        for (unsigned worker = 1; worker < job->workers && !trf_failed(&trace->log); worker++)
+            one->analysis->absorb(one->states[0], one->states[worker]);
+    return !trf_failed(&trace->log);
+}
+
+static void arrange_rows(const trf_report *report, const trf_report_options *options)
+{
+    char offered[512] = "";
+    bool sorted = !options->sort;
+    for (size_t i = 0; i < report->tables.count; i++) {
+        trf_table *table = report->tables.items[i];
+        if (table->for_people_only)
+            continue;
+        uint32_t column = options->sort ? trf_table_column(table, options->sort) : TRF_NONE;
+        sorted |= column != TRF_NONE;
+        trf_table_sort(table, column);
+        if (options->top)
+            trf_table_keep_first(table, options->top);
+        for (size_t j = 0; j < table->column_count; j++)
+            append_word(offered, sizeof offered, table->columns[j].name);
+    }
+    if (!sorted)
+        trf_fail(&report->trace->log, "there is no column \"%s\" to sort by; there are: %s",
+                 options->sort, offered);
+}
+
+trf_report *trf_report_run(trf_trace *trace, const char *const *names,
+                           const trf_report_options *options)
+{
+    static const trf_report_options defaults;
+    options = options ? options : &defaults;
+    pass *job = TRF_NEW(&trace->log, pass, 1);
+    trf_report *report = TRF_NEW(&trace->log, trf_report, 1);
+    if (job && report) {
+        job->trace = report->trace = trace;
+        if (plan(job, names, options->by) && run_pass(job)) {
+            for (const trf_request *request = job->requests;
+                 request < job->requests + job->request_count; request++)
+                request->type->analysis->finish(running_for(job, request)->states[0], request,
+                                                report);
+            arrange_rows(report, options);
+        }
+        for (running_analysis *one = job->running; one < job->running + job->running_count; one++)
+            for (unsigned worker = 0; worker < job->workers && one->states[worker]; worker++)
+                one->analysis->destroy(one->states[worker]);
+    }
+    free(job);
+    if (!trf_failed(&trace->log))
+        return report;
+    trf_report_free(report);
+    return NULL;
+}
+
+trf_table *trf_report_add_table(trf_report *report, const char *name, const char *title,
+                                const trf_column *columns)
+{
+    return trf_report_keep(report, trf_table_new(&report->trace->log, name, title, columns));
+}
+
+trf_table *trf_report_keep(trf_report *report, trf_table *table)
+{
+    if (table && TRF_PUSH(&report->trace->log, report->tables, table))
+        return table;
+    trf_table_free(table);
+    return NULL;
+}
+
+const trf_table *trf_report_table(const trf_report *report, const char *name)
+{
+    for (size_t i = 0; i < report->tables.count; i++)
+        if (strcmp(report->tables.items[i]->name, name) == 0)
+            return report->tables.items[i];
+    return NULL;
+}
+
+trf_status trf_report_write(const trf_report *report, const char *path, trf_style style)
+{
+    trf_output *output = trf_create_output(report->trace, path, TRF_OUTPUT_TEXT);
+    if (output)
+        trf_render(output, report->tables.items, report->tables.count, style);
+    return trf_finish(report->trace, output);
+}
+
+void trf_report_free(trf_report *report)
+{
+    if (!report)
+        return;
+    for (size_t i = 0; i < report->tables.count; i++)
+        trf_table_free(report->tables.items[i]);
+    free(report->tables.items);
+    free(report);
+}

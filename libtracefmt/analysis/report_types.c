@@ -1,0 +1,22 @@
+#include "analysis/analysis.h"
+
+// clang-format off
+#define REPORTS(X) \
+    X(trf_summary_report) \
+    X(trf_locations_report) \
+    X(trf_metadata_report) \
+    X(trf_message_report) \
+    /* one line a report */
+// clang-format on
+
+#define DECLARE(type) extern const trf_report_type type;
+#define LIST(type) &(type),
+
+REPORTS(DECLARE)
+
+const trf_report_type *const trf_report_types[] = {REPORTS(LIST) NULL};
+
+const trf_report_description *trf_report_description_at(size_t index)
+{
+    return index + 1 < TRF_COUNT_OF(trf_report_types) ? &trf_report_types[index]->about : NULL;
+}

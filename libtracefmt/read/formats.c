@@ -1,0 +1,14 @@
+#include "read/format.h"
+
+// clang-format off
+#define FORMATS(X) \
+    X(trf_stream_format) \
+    /* one line a format */
+// clang-format on
+
+#define DECLARE(format) extern const trf_format format;
+#define LIST(format) &(format),
+
+FORMATS(DECLARE)
+
+const trf_format *const trf_formats[] = {FORMATS(LIST) NULL};

@@ -1,0 +1,3 @@
+*-e*, *--edf* _FILE_...
+	TAU's event definitions, if they are not beside the traces: one file for all, or
+	one for each trace in order. See *tau-trace*(5).

@@ -1,0 +1,45 @@
+/* What all tools share: their common options, signals, progress and messages. */
+#ifndef TOOLS_COMMON_TOOL_H
+#define TOOLS_COMMON_TOOL_H
+
+#include <argp.h>
+
+#include "tracefmt.h"
+
+/* Each option group has keys of its own from here on. */
+enum { TOOL_KEYS = 0x100, STYLE_KEYS = 0x200, OWN_KEYS = 0x1000 };
+
+/* The option groups fill this in, and a tool's own parser may too. */
+typedef struct {
+    trf_trace *trace;
+    size_t input_count;
+    const char *output;
+    trf_style style;
+    bool quiet;
+    bool shows_remarks;
+} tool_state;
+
+extern tool_state tool;
+
+/* Option groups, as children of a tool's own parser. */
+extern const struct argp input_options; /* the arguments, -o, --from, --jobs, --quiet */
+extern const struct argp edf_options;   /* -e */
+extern const struct argp style_options; /* --csv, --json */
+
+/* Makes tool.trace and parses the command line. Exits on a usage error. */
+void tool_start(const struct argp *parser, int argc, char **argv);
+/* Prints what the library had to say about the trace, frees it, and returns the exit status. */
+int tool_finish(trf_trace *trace, trf_status status);
+/* Runs the reports on tool.trace, writes them to tool.output, and finishes. */
+int tool_report(const char *const *names, const trf_report_options *options);
+
+/* A whole number from `least` to `most`, perhaps with k or m. Anything else is a usage error. */
+uint64_t parse_count(const struct argp_state *state, const char *what, const char *text,
+                     uint64_t least, uint64_t most);
+
+void progress_start(trf_trace *trace);
+void progress_clear(void);
+/* Removes unfinished outputs when a signal ends the tool. */
+void watch_signals(void);
+
+#endif

@@ -1,0 +1,13 @@
+#include "common/tool.h"
+
+static const struct argp parser = {
+    .args_doc = "[TRACE...]",
+    .doc = "Merge traces into one .trs stream in time order.",
+    .children = (const struct argp_child[]){{.argp = &input_options}, {.argp = &edf_options}, {0}},
+};
+
+int main(int argc, char **argv)
+{
+    tool_start(&parser, argc, argv);
+    return tool_finish(tool.trace, trf_write_stream(tool.trace, tool.output));
+}
