@@ -112,7 +112,7 @@ uint32_t trf_define_location(trf_definitions *defs, trf_location location, const
     return slot->id;
 }
 
-static const char *intern_demangled(trf_definitions *defs, const char *name)
+const char *trf_intern_demangled(trf_definitions *defs, const char *name)
 {
     char *plain =
         trf_starts_with(name, "_Z") ? cplus_demangle_v3(name, DMGL_PARAMS | DMGL_ANSI) : NULL;
@@ -125,7 +125,7 @@ uint32_t trf_define_function(trf_definitions *defs, trf_function function)
 {
     if (function.role == TRF_ROLE_USER && trf_starts_with(function.name, "MPI_"))
         function.role = TRF_ROLE_MPI;
-    function.name = intern_demangled(defs, function.name);
+    function.name = trf_intern_demangled(defs, function.name);
     function.group = trf_intern_text(defs, function.role == TRF_ROLE_MPI ? "MPI"
                                            : function.group              ? function.group
                                                                          : "");

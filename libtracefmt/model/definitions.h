@@ -34,6 +34,7 @@ void trf_definitions_free(trf_definitions *defs);
  * a definition comes from here. Never NULL. */
 const char *trf_intern(trf_definitions *defs, trf_span text);
 const char *trf_intern_text(trf_definitions *defs, const char *text); /* NULL gives NULL */
+const char *trf_intern_demangled(trf_definitions *defs, const char *name);
 /* Where an interned string is in `strings`. */
 uint32_t trf_string_id(const char *interned);
 

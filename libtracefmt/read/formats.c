@@ -3,6 +3,7 @@
 // clang-format off
 #define FORMATS(X) \
     X(trf_stream_format) \
+    X(trf_tau_format) \
     /* one line a format */
 // clang-format on
 
