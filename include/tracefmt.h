@@ -131,7 +131,8 @@ typedef enum {
     TRF_PAIRED = 1,     /* both ends have the same `link`, and nothing else decides the pairing */
     TRF_REQUEST = 2,    /* `link` is a request of this rank */
     TRF_EXACT_SIZE = 4, /* both ends have the true size, so it helps to pair them */
-    TRF_OF_SEND = 8
+    TRF_OF_SEND = 8,
+    TRF_CONTINUED = 16 /* made at the edge of a time window, beyond which the call goes on */
 } trf_event_flag;
 
 typedef enum {

@@ -73,5 +73,7 @@ int main(int argc, char **argv)
 {
     list_reports();
     tool_start(&parser, argc, argv);
+    if (!report_count)
+        reports[0] = "diagnosis";
     return tool_report(reports, &table_options);
 }

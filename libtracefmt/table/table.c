@@ -87,6 +87,7 @@ static int compare_cells(trf_cell a, trf_cell b, trf_column_type type)
 
 typedef struct {
     const trf_table *table;
+    size_t leading;
     uint32_t column;
 } sort_order;
 
@@ -96,7 +97,11 @@ static int compare_rows(const void *left, const void *right, void *context)
     const trf_column *columns = by->table->columns;
     const trf_cell *a = left;
     const trf_cell *b = right;
-    int order = compare_cells(a[by->column], b[by->column], columns[by->column].type);
+    int order = 0;
+    for (size_t i = 0; !order && i < by->leading; i++)
+        order = compare_cells(a[i], b[i], columns[i].type);
+    if (!order)
+        order = compare_cells(a[by->column], b[by->column], columns[by->column].type);
     for (size_t i = 0; !order && i < by->table->column_count; i++)
         order = compare_cells(a[i], b[i], columns[i].type);
     return order;
@@ -104,7 +109,12 @@ static int compare_rows(const void *left, const void *right, void *context)
 
 void trf_table_sort(trf_table *table, uint32_t column)
 {
-    sort_order by = {table, column};
+    trf_table_sort_within(table, 0, column);
+}
+
+void trf_table_sort_within(trf_table *table, size_t leading, uint32_t column)
+{
+    sort_order by = {table, leading, column};
     if (table && table->cells.count && column < table->column_count)
         qsort_r(table->cells.items, trf_table_rows(table), table->column_count * sizeof(trf_cell),
                 compare_rows, &by);

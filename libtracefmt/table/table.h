@@ -71,6 +71,8 @@ uint32_t trf_table_column(const trf_table *table, const char *name);
 /* Names and ids ascend, amounts descend, and empty cells come last. Ties go by the other columns
  * from the left, so the order never depends on that of the inputs. */
 void trf_table_sort(trf_table *table, uint32_t column);
+/* The same, among rows that agree in the `leading` columns, which are sorted first. */
+void trf_table_sort_within(trf_table *table, size_t leading, uint32_t column);
 void trf_table_keep_first(trf_table *table, size_t rows);
 
 #endif
