@@ -245,10 +245,17 @@ typedef struct {
     uint32_t leaf_bytes; /* 0 chooses */
 } trf_slog2_options;
 
+typedef struct {
+    bool json;          /* Chrome JSON instead of protobuf */
+    bool critical_path; /* adds a track that shows it */
+} trf_perfetto_options;
+
 TRF_API TRF_MUST_CHECK trf_status trf_write_stream(trf_trace *trace, const char *path);
 TRF_API TRF_MUST_CHECK trf_status trf_write_dump(trf_trace *trace, const char *path, bool csv);
 TRF_API TRF_MUST_CHECK trf_status trf_write_slog2(trf_trace *trace, const char *path,
                                                   const trf_slog2_options *options);
+TRF_API TRF_MUST_CHECK trf_status trf_write_perfetto(trf_trace *trace, const char *path,
+                                                     const trf_perfetto_options *options);
 
 /* Removes every unfinished output and blocks any more from appearing. For a program about to die
  * of a signal: call it from a thread that waits for signals, not from a handler. */

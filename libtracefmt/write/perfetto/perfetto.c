@@ -1,0 +1,139 @@
+/* A trace for the Perfetto UI. */
+#include <math.h>
+
+#include "model/info.h"
+#include "pipeline/pipeline.h"
+#include "write/perfetto/arrows.h"
+
+typedef struct {
+    trf_canvas canvas;
+    trf_nesting nesting;
+    trf_arrows arrows;
+    trf_info *infos; /* by location: what waits for its enter, leave or mark */
+    uint64_t unreal_readings;
+} writer;
+
+static char *format_info(writer *out, const trf_event *event)
+{
+    trf_trace *trace = out->canvas.trace;
+    const char *format = trace->defs.functions.items[event->ref].info_format;
+    char *text = TRF_NEW(&trace->log, char, (format ? strlen(format) : 0) + TRF_INFO_ROOM + 1);
+    if (text)
+        *trf_put_info(text, format, &out->infos[event->location]) = '\0';
+    out->infos[event->location].size = 0;
+    return text;
+}
+
+static inline char *take_info(writer *out, const trf_event *event)
+{
+    return out->infos[event->location].size ? format_info(out, event) : NULL;
+}
+
+static void draw_mark(writer *out, const trf_event *event)
+{
+    const trf_item mark = {.kind = TRF_ITEM_INSTANT,
+                           .time = trf_canvas_time(&out->canvas, event->time),
+                           .track = event->location,
+                           .label = TRF_LABEL_FUNCTIONS + event->ref,
+                           .info = take_info(out, event)};
+    trf_nest_instant(&out->nesting, &mark);
+}
+
+static void draw_reading(writer *out, const trf_event *event)
+{
+    if (out->canvas.trace->defs.counters.items[event->ref].is_real && !isfinite(event->real)) {
+        out->unreal_readings++;
+        return;
+    }
+    const trf_item reading = {.kind = TRF_ITEM_READING,
+                              .time = trf_canvas_time(&out->canvas, event->time),
+                              .track = trf_counter_track(&out->canvas, event->location, event->ref),
+                              .value = event->value};
+    trf_draw(&out->canvas, &reading);
+}
+
+/* What a collective or a device command moved becomes the arguments of its call. */
+static void annotate_call(writer *out, const trf_event *event)
+{
+    trf_item *begin = trf_open_begin(&out->nesting, event->location);
+    if (!begin || begin->arg_count)
+        return;
+    if (event->kind == TRF_COMMAND) {
+        if (begin->label == TRF_LABEL_FUNCTIONS + event->ref && trf_is_copy(event->operation))
+            trf_add_arg(begin, TRF_ARG_BYTES, event->value);
+        return;
+    }
+    trf_add_arg(begin, TRF_ARG_ROOT, event->root);
+    trf_add_arg(begin, TRF_ARG_BYTES, event->value);
+    trf_add_arg(begin, TRF_ARG_RECEIVED, event->received);
+    if (event->ref != TRF_NONE)
+        trf_add_arg(begin, TRF_ARG_COMMUNICATOR, event->ref);
+}
+
+static void draw_events(writer *out, const trf_event *events, size_t count)
+{
+    for (const trf_event *event = events; event < events + count; event++) {
+        if (event->kind == TRF_ENTER)
+            trf_nest_enter(&out->nesting, event, take_info(out, event));
+        else if (event->kind == TRF_LEAVE)
+            trf_nest_leave(&out->nesting, event, take_info(out, event));
+        else if (event->kind == TRF_COUNTER)
+            draw_reading(out, event);
+        else if (event->kind == TRF_MARK)
+            draw_mark(out, event);
+        else if (event->kind == TRF_INFO)
+            trf_info_gather(&out->infos[event->location], event);
+        else if (event->kind == TRF_COLLECTIVE_END || event->kind == TRF_COMMAND)
+            annotate_call(out, event);
+        if ((TRF_MESSAGES | TRF_COMMANDS) >> event->kind & 1)
+            trf_arrows_add(&out->arrows, event);
+    }
+}
+
+static bool start_drawing(writer *out, const char *path)
+{
+    trf_trace *trace = out->canvas.trace;
+    out->canvas.output = trf_create_output(trace, path, out->canvas.encoder->output_kind);
+    out->infos = TRF_NEW(&trace->log, trf_info, trace->defs.locations.count);
+    return out->canvas.output && out->infos && trf_canvas_start(&out->canvas) &&
+           trf_nesting_init(&out->nesting, &out->canvas) &&
+           trf_arrows_init(&out->arrows, &out->nesting);
+}
+
+static void finish_drawing(writer *out)
+{
+    trf_log *log = &out->canvas.trace->log;
+    trf_arrows_finish(&out->arrows);
+    trf_nesting_finish(&out->nesting);
+    trf_output_text(out->canvas.output, out->canvas.encoder->ending);
+    if (out->unreal_readings)
+        trf_note(log, "left out: %ju counter reading%s that is infinite or not a number",
+                 (uintmax_t)out->unreal_readings, trf_plural(out->unreal_readings));
+    uint64_t size = trf_output_offset(out->canvas.output);
+    if (size > out->canvas.encoder->viewable_bytes)
+        trf_note(log,
+                 "at %s the output may be too large for a browser; --time, --ranks and "
+                 "--min-duration make it smaller",
+                 trf_show_bytes((int64_t)size).text);
+}
+
+trf_status trf_write_perfetto(trf_trace *trace, const char *path,
+                              const trf_perfetto_options *options)
+{
+    bool json = options && options->json;
+    writer out = {
+        .canvas = {.trace = trace, .encoder = json ? &trf_chrome_encoder : &trf_protobuf_encoder}};
+    if (trf_start(trace, (trf_needs){TRF_EVERYTHING, TRF_ORDER_TIME}) &&
+        start_drawing(&out, path)) {
+        const trf_event *events;
+        for (size_t count; (count = trf_pull(trace, &events));)
+            draw_events(&out, events, count);
+        if (!trf_failed(&trace->log))
+            finish_drawing(&out);
+    }
+    trf_arrows_free(&out.arrows);
+    trf_nesting_free(&out.nesting);
+    trf_canvas_free(&out.canvas);
+    free(out.infos);
+    return trf_finish(trace, out.canvas.output);
+}

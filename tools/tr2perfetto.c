@@ -1,0 +1,48 @@
+#include <string.h>
+#include <strings.h>
+
+#include "common/tool.h"
+
+enum { JSON = OWN_KEYS };
+
+static trf_perfetto_options options;
+
+static bool has_extension(const char *path, const char *extension)
+{
+    const char *dot = path ? strrchr(path, '.') : NULL;
+    return dot && strcasecmp(dot, extension) == 0;
+}
+
+static error_t parse(int key, char *argument, struct argp_state *state)
+{
+    (void)argument;
+    switch (key) {
+    case JSON:
+        options.json = true;
+        return 0;
+    case ARGP_KEY_END:
+        if (has_extension(tool.output, ".gz"))
+            argp_error(state, "the output is not compressed; pipe it through gzip to get %s",
+                       tool.output);
+        options.json |= has_extension(tool.output, ".json");
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static const struct argp parser = {
+    .options =
+        (const struct argp_option[]){
+            {"json", JSON, NULL, 0, "Write Chrome JSON, as for an output named *.json", 0}, {0}},
+    .parser = parse,
+    .args_doc = "[TRACE...]",
+    .doc = "Convert a trace for the Perfetto UI.",
+    .children = (const struct argp_child[]){{.argp = &input_options}, {.argp = &edf_options}, {0}},
+};
+
+int main(int argc, char **argv)
+{
+    tool_start(&parser, argc, argv);
+    return tool_finish(tool.trace, trf_write_perfetto(tool.trace, tool.output, &options));
+}
