@@ -4,6 +4,7 @@
 #define FORMATS(X) \
     X(trf_stream_format) \
     X(trf_tau_format) \
+    X(trf_otf2_format) \
     /* one line a format */
 // clang-format on
 

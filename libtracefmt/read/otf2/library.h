@@ -1,0 +1,45 @@
+/* What the OTF2 reader and writer share: libotf2's errors, and the notes in which an archive of
+ * ours keeps what OTF2 has no field for. otf2-trace(5) describes those. */
+#ifndef TRF_READ_OTF2_LIBRARY_H
+#define TRF_READ_OTF2_LIBRARY_H
+
+#include <otf2/otf2.h>
+
+#include "tracefmt.h"
+
+/* Stops libotf2 from printing, in the whole process. */
+void trf_otf2_silence(void);
+/* Why libotf2 first failed in this thread since the last call; good until its next failure. */
+const char *trf_otf2_cause(void);
+bool trf_otf2_has_complained(void);
+
+/* The operation of the model that an OTF2_CollectiveOp is. */
+trf_collective trf_otf2_collective(OTF2_CollectiveOp operation);
+
+#define TRF_OTF2_CREATOR "tracefmt"
+/* The description of a region: role, colour, and "throttled" if it was. */
+#define TRF_OTF2_DESCRIPTION "%s #%08x%s"
+#define TRF_OTF2_THROTTLED " throttled"
+/* The name of a location that only holds the place of a rank. */
+#define TRF_OTF2_ABSENT "(not in the trace)"
+
+/* Communicator 0 stands for one that the tracer did not record. */
+enum { TRF_OTF2_UNKNOWN_COMM };
+
+/* Parameters: their records are the events of these kinds, and their value is the bytes. */
+enum { TRF_OTF2_LAUNCH, TRF_OTF2_COMMAND, TRF_OTF2_PARAMETER_COUNT };
+
+/* Attributes, all of type UINT64. */
+enum {
+    TRF_OTF2_FLAGS, /* on a message it holds until the location's next message that has one */
+    TRF_OTF2_LINK,
+    TRF_OTF2_ROLE,
+    TRF_OTF2_REGION,
+    TRF_OTF2_DURATION,
+    TRF_OTF2_ATTRIBUTE_COUNT
+};
+
+/* In TRF_OTF2_FLAGS, above the event's own: fields that hold a stand-in. */
+enum { TRF_OTF2_NO_SIZE = 1 << 16, TRF_OTF2_NO_PEER = 1 << 17, TRF_OTF2_NO_RECEIVED = 1 << 18 };
+
+#endif
