@@ -5,6 +5,7 @@
     X(trf_stream_format) \
     X(trf_tau_format) \
     X(trf_otf2_format) \
+    X(trf_clog2_format) \
     /* one line a format */
 // clang-format on
 
