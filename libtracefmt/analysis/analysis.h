@@ -9,6 +9,7 @@ typedef struct trf_request trf_request;
 
 typedef struct {
     trf_needs needs;
+    bool durations_suffice; /* it shows no points in time if the trace is untimed */
     /* Gets the requests for all its reports, so that they share their work. NULL on failure. */
     void *(*create)(trf_trace *trace, const trf_request *requests, size_t count);
     /* Must ignore kinds that it did not ask for. */

@@ -120,6 +120,7 @@ static void finish(void *state, const trf_request *request, trf_report *report)
 
 static const trf_analysis analysis = {
     .needs = {TRF_COLLECTIVES, TRF_ORDER_LOCATION},
+    .durations_suffice = true,
     .create = create,
     .feed = feed,
     .absorb = absorb,

@@ -109,7 +109,9 @@ static void add_summary(const inventory *stock, trf_report *report)
         {{"nodes", TRF_COLUMN_COUNT},
          trf_known_cell(found.nodes ? (int64_t)found.nodes : TRF_UNKNOWN)},
         {{"span_s", TRF_COLUMN_TIME},
-         TRF_INTEGER_CELL(found.whole.events ? found.whole.last - trace->start : 0)},
+         TRF_INTEGER_CELL(trace->untimed       ? TRF_NO_INTEGER
+                          : found.whole.events ? found.whole.last - trace->start
+                                               : 0)},
         {{"events", TRF_COLUMN_COUNT}, TRF_INTEGER_CELL(found.whole.events)},
         {{"calls", TRF_COLUMN_COUNT}, TRF_INTEGER_CELL(found.whole.calls)},
         {{"sends", TRF_COLUMN_COUNT}, TRF_INTEGER_CELL(stock->by_kind[TRF_SEND])},
@@ -148,15 +150,16 @@ static void add_locations(const inventory *stock, trf_report *report)
     for (size_t i = 0; i < trace->defs.locations.count; i++) {
         const trf_location *location = &trace->defs.locations.items[i];
         const timeline *line = &stock->timelines[i];
+        bool has_times = line->events && !trace->untimed;
         trf_table_add_row(
-            table, (trf_cell[]){
-                       TRF_INTEGER_CELL(location->rank), TRF_INTEGER_CELL(location->thread),
-                       TRF_TEXT_CELL(trf_location_kind_name(location->kind)),
-                       TRF_TEXT_CELL(location->node), TRF_INTEGER_CELL(line->events),
-                       TRF_INTEGER_CELL(line->calls),
-                       TRF_INTEGER_CELL(line->events ? line->first - trace->start : TRF_NO_INTEGER),
-                       TRF_INTEGER_CELL(line->events ? line->last - trace->start : TRF_NO_INTEGER),
-                       TRF_TEXT_CELL(location->name)});
+            table,
+            (trf_cell[]){TRF_INTEGER_CELL(location->rank), TRF_INTEGER_CELL(location->thread),
+                         TRF_TEXT_CELL(trf_location_kind_name(location->kind)),
+                         TRF_TEXT_CELL(location->node), TRF_INTEGER_CELL(line->events),
+                         TRF_INTEGER_CELL(line->calls),
+                         TRF_INTEGER_CELL(has_times ? line->first - trace->start : TRF_NO_INTEGER),
+                         TRF_INTEGER_CELL(has_times ? line->last - trace->start : TRF_NO_INTEGER),
+                         TRF_TEXT_CELL(location->name)});
     }
     trf_table_sort(table, 0);
 }
@@ -187,6 +190,7 @@ static void finish(void *state, const trf_request *request, trf_report *report)
 
 static const trf_analysis analysis = {
     .needs = {TRF_EVERYTHING, TRF_ORDER_LOCATION},
+    .durations_suffice = true,
     .create = create,
     .feed = feed,
     .absorb = absorb,

@@ -160,6 +160,7 @@ static void finish(void *state, const trf_request *request, trf_report *report)
 
 static const trf_analysis analysis = {
     .needs = {TRF_MESSAGES, TRF_ORDER_PAIRS},
+    .durations_suffice = true,
     .create = create,
     .feed = feed,
     .finish = finish,

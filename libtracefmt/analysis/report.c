@@ -120,6 +120,9 @@ static void fold_strand(void *context, unsigned worker, size_t task)
 static bool run_pass(pass *job)
 {
     trf_trace *trace = job->trace;
+    trace->durations_suffice = true;
+    for (size_t i = 0; i < job->running_count; i++)
+        trace->durations_suffice &= job->running[i].analysis->durations_suffice;
     if (!trf_start(trace, joint_needs(job)))
         return false;
     job->workers = (unsigned)TRF_MAX(1, TRF_MIN(trace->threads, trace->strands.count));

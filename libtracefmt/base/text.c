@@ -4,6 +4,7 @@
 #include <locale.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <strings.h>
 
 static bool is_blank(char c)
@@ -54,6 +55,15 @@ bool trf_parse_integer(trf_span text, int64_t *value)
     }
     *value = sum;
     return true;
+}
+
+bool trf_parse_real(const char *text, double *value)
+{
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    char *end;
+    *value = strtod_l(text, &end, plain);
+    freelocale(plain);
+    return end > text && !*end;
 }
 
 bool trf_starts_with(const char *text, const char *prefix)

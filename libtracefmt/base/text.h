@@ -25,6 +25,8 @@ bool trf_span_is(trf_span text, const char *word);
 bool trf_span_is_any_case(trf_span text, const char *word);
 /* The whole span must be a decimal integer. */
 bool trf_parse_integer(trf_span text, int64_t *value);
+/* The whole text must be a number, with a point in any locale. */
+bool trf_parse_real(const char *text, double *value);
 
 bool trf_starts_with(const char *text, const char *prefix);
 bool trf_ends_with(const char *text, const char *suffix);

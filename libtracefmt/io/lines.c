@@ -2,6 +2,13 @@
 
 enum { CHUNK_BYTES = 32 << 10 };
 
+size_t trf_byte_order_mark(const trf_input *input, const uint8_t *start, size_t size)
+{
+    if (size >= 2 && (!memcmp(start, "\xFF\xFE", 2) || !memcmp(start, "\xFE\xFF", 2)))
+        trf_fail(input->files->log, "%s: the text is UTF-16; save it as UTF-8", input->name);
+    return size >= 3 && !memcmp(start, "\xEF\xBB\xBF", 3) ? 3 : 0;
+}
+
 static bool read_more(trf_lines *lines)
 {
     trf_log *log = lines->input->files->log;
@@ -19,11 +26,8 @@ static bool read_more(trf_lines *lines)
     size_t got = trf_input_read(lines->input, buffer->items + buffer->count, CHUNK_BYTES);
     buffer->count += got;
     lines->exhausted = got < CHUNK_BYTES;
-    if (first && got >= 2 &&
-        (!memcmp(buffer->items, "\xFF\xFE", 2) || !memcmp(buffer->items, "\xFE\xFF", 2)))
-        return trf_fail(log, "%s: the text is UTF-16; save it as UTF-8", lines->input->name);
-    if (first && got >= 3 && !memcmp(buffer->items, "\xEF\xBB\xBF", 3))
-        lines->at = 3;
+    if (first)
+        lines->at = trf_byte_order_mark(lines->input, buffer->items, got);
     return !trf_failed(log);
 }
 

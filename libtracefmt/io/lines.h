@@ -19,4 +19,7 @@ typedef struct {
 bool trf_next_line(trf_lines *lines, trf_span *line);
 void trf_lines_free(trf_lines *lines);
 
+/* The length of the mark at the start of a text, or 0. That of UTF-16 fails the job. */
+size_t trf_byte_order_mark(const trf_input *input, const uint8_t *start, size_t size);
+
 #endif

@@ -7,6 +7,9 @@
 #include "model/vocabulary.h"
 
 enum { TRF_BATCH = 1024, TRF_MIN_BATCH = 64 };
+enum { TRF_MAX_DEPTH = 1000000 }; /* of calls open at once */
+/* Keeps a run of stray leaves on a deep stack from taking quadratic time. */
+enum { TRF_MAX_LEAVE_SEARCH = 4096 };
 
 /* A source of events in time order. Embed it as the first member of a reader's own struct.
  *
@@ -69,6 +72,10 @@ struct trf_trace {
     const char *format;    /* of the tracer's files, for people */
     int64_t start;         /* of the first event of any kind, asked for or not */
     bool has_start;
+    /* Names an input that has durations but no timestamps. Its reader lays them end to end, and
+     * only a consumer that has set `durations_suffice` gets to see that. */
+    const char *untimed;
+    bool durations_suffice;
     /* Under TRF_ORDER_PAIRS, a reader with the trace to itself may give one unsorted strand. */
     bool has_one_input;
     trf_strands strands; /* at equal times the earlier strand goes first */

@@ -32,6 +32,14 @@ static inline bool trf_is_copy(unsigned role)
     return role >= TRF_ROLE_COPY_IN && role <= TRF_ROLE_COPY_DEVICE;
 }
 
+static inline bool trf_is_device_work(unsigned role)
+{
+    return role >= TRF_ROLE_KERNEL && role <= TRF_ROLE_DEVICE_OTHER;
+}
+
+/* Ends the name of a location that takes what would not nest in the one with the plain name. */
+#define TRF_OVERLAP_SUFFIX " (overlap)"
+
 /* The blocking collective that an MPI function is, or TRF_OTHER_COLLECTIVE. */
 trf_collective trf_collective_named(const char *function);
 

@@ -111,6 +111,18 @@ trf_strand *trf_sorter_finish(trf_sorter *sorter)
     return trf_merge(sorter->trace, &sorter->runs);
 }
 
+void trf_sorter_visit(trf_sorter *sorter, void (*visit)(void *context, const trf_event *event),
+                      void *context)
+{
+    const trf_log *log = &sorter->trace->log;
+    trf_strand *sorted = trf_sorter_finish(sorter);
+    trf_event batch[TRF_BATCH];
+    for (size_t count; !trf_failed(log) && (count = sorted->read(sorted, batch, TRF_BATCH));)
+        for (size_t i = 0; i < count && !trf_failed(log); i++)
+            visit(context, &batch[i]);
+    trf_close_strand(sorted);
+}
+
 trf_strand *trf_sort(trf_trace *trace, trf_strand *unsorted)
 {
     trf_sorter sorter = {.trace = trace};

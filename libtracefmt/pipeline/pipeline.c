@@ -17,6 +17,12 @@ bool trf_start(trf_trace *trace, trf_needs needs)
     trace->batch = TRF_NEW(&trace->log, trf_event, TRF_BATCH);
     if (!trf_open_inputs(trace))
         return false;
+    if (trace->untimed && (!trace->durations_suffice || trace->transforms.count))
+        return trf_fail(
+            &trace->log,
+            "%s: has durations but no timestamps, so it gives no timeline; use trreport "
+            "--deviceprofile or --functionprofile on all of it, or record it again with timestamps",
+            trace->untimed);
     if (needs.order != TRF_ORDER_LOCATION)
         trf_add_strand(trace, trf_merge(trace, &trace->strands));
     for (size_t i = 0; i < trace->transforms.count; i++)

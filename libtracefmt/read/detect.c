@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <strings.h>
 
+#include "io/lines.h"
 #include "read/format.h"
 
 typedef struct {
@@ -65,6 +66,7 @@ static bool refuse(trf_log *log, const trf_input *input)
     if (!input->head_size)
         return trf_fail(log, "%s: is empty%s", input->name,
                         input->is_file ? "" : "; did the command before fail?");
+    trf_byte_order_mark(input, input->head, input->head_size);
     return trf_fail(log, "%s: not a trace in any known format (%s)", input->name,
                     list_formats(true).text);
 }

@@ -1,8 +1,5 @@
 #include "replay/stacks.h"
 
-/* Keeps a run of stray leaves on a deep stack from taking quadratic time. */
-enum { MAX_SEARCH = 4096 };
-
 bool trf_stacks_init(trf_stacks *stacks, trf_trace *trace)
 {
     *stacks = (trf_stacks){.trace = trace,
@@ -36,7 +33,7 @@ bool trf_stacks_deepen(trf_stacks *stacks, uint32_t location)
 bool trf_leave_buried(trf_stacks *stacks, const trf_event *event, trf_call *call)
 {
     trf_stack *stack = &stacks->of[event->location];
-    for (size_t above = 0; above < stack->frames.count && above < MAX_SEARCH; above++) {
+    for (size_t above = 0; above < stack->frames.count && above < TRF_MAX_LEAVE_SEARCH; above++) {
         trf_frame *frame = &stack->frames.items[stack->frames.count - 1 - above];
         if (frame->function == event->ref) {
             *call = (trf_call){*frame, event->time, event->location};

@@ -7,8 +7,6 @@
 
 #include "model/trace.h"
 
-enum { TRF_MAX_DEPTH = 1000000 };
-
 typedef struct {
     int64_t start;
     int64_t exclusive; /* so far */

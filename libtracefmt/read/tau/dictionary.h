@@ -82,6 +82,9 @@ bool trf_tau_read_edf(trf_log *log, trf_input *input, trf_tau_dictionary *dictio
 void trf_tau_drop_entries(trf_tau_dictionary *dictionary);
 void trf_tau_free_dictionary(void *dictionary);
 
+/* Edits the entry's name in place. */
+trf_function trf_tau_function_of(const trf_tau_entry *entry);
+
 /* Throttling hides a function's group, which another process may still have. */
 typedef struct {
     trf_tau_meaning *meaning;

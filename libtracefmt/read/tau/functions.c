@@ -62,8 +62,7 @@ static trf_role role_on_device(const trf_tau_entry *entry)
     return strcmp(entry->group, TRF_TAU_COPY_GROUP) == 0 ? TRF_ROLE_COPY_DEVICE : TRF_ROLE_KERNEL;
 }
 
-/* Edits the entry's name in place. */
-static trf_function function_of(const trf_tau_entry *entry)
+trf_function trf_tau_function_of(const trf_tau_entry *entry)
 {
     char *name = entry->name;
     trf_function function = {.name = name, .group = entry->group};
@@ -95,7 +94,7 @@ static trf_function function_of(const trf_tau_entry *entry)
 static void define_state(trf_trace *trace, const trf_tau_entry *entry, trf_tau_meaning *meaning,
                          trf_tau_throttled_list *throttled)
 {
-    trf_function function = function_of(entry);
+    trf_function function = trf_tau_function_of(entry);
     trf_collective collective =
         function.role == TRF_ROLE_MPI ? trf_collective_named(function.name) : TRF_OTHER_COLLECTIVE;
     if (collective != TRF_OTHER_COLLECTIVE)
