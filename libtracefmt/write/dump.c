@@ -1,4 +1,5 @@
 /* One line an event, as text or CSV. */
+#include "model/info.h"
 #include "pipeline/pipeline.h"
 #include "table/quote.h"
 
@@ -7,7 +8,11 @@ typedef enum { PEER, TAG, BYTES, RECEIVED, COMMUNICATOR, LINK, DURATION, VALUE, 
 static const char *const field_names[] = {"peer", "tag",        "bytes", "received", "communicator",
                                           "link", "duration_s", "value", "name"};
 
-enum { SHORT_TEXT = 32, LINE_ROOM = 2 * TRF_MAX_NAME_BYTES + 1024 };
+enum {
+    SHORT_TEXT = 32,
+    INFO_TEXT = TRF_MAX_NAME_BYTES + TRF_INFO_ROOM,
+    LINE_ROOM = 2 * INFO_TEXT + 1024
+};
 
 /* Most of a line is the same as in many others, and is made once. */
 typedef struct {
@@ -23,6 +28,7 @@ typedef struct {
     short_text kinds[TRF_KIND_COUNT];
     short_text keys[NAME + 1];
     trf_span *functions, *counters;
+    trf_info *infos; /* by location, until the event that they annotate */
 } dumper;
 
 typedef struct {
@@ -80,17 +86,6 @@ static trf_span put_device_work(line *out, const trf_event *event)
     return event->kind == TRF_COMMAND ? out->dump->functions[event->ref] : (trf_span){0};
 }
 
-static void put_info(line *out, const trf_event *event)
-{
-    static const char digits[] = "0123456789abcdef";
-    start_field(out, VALUE);
-    out->at = stpcpy(out->at, "0x");
-    for (size_t i = 0; i < event->operation; i++) {
-        *out->at++ = digits[event->info[i] >> 4];
-        *out->at++ = digits[event->info[i] & 15];
-    }
-}
-
 /* Returns the name, which comes last because it may hold blanks. */
 static trf_span put_fields(line *out, const trf_event *event)
 {
@@ -128,23 +123,48 @@ static trf_span put_fields(line *out, const trf_event *event)
     case TRF_LAUNCH:
     case TRF_COMMAND:
         return put_device_work(out, event);
-    case TRF_INFO:
-        put_info(out, event);
-        break;
     default:
         break;
     }
     return (trf_span){0};
 }
 
+static inline line start_line(const dumper *dump, trf_output *output, const trf_event *event,
+                              trf_kind kind)
+{
+    line out = {dump, (char *)trf_output_room(output, LINE_ROOM), PEER};
+    out.at = trf_put_seconds(out.at, event->time - dump->trace->start);
+    put_short(&out, &dump->places[event->location]);
+    put_short(&out, &dump->kinds[kind]);
+    return out;
+}
+
+/* All the info of an event makes one line, whose name is the text. */
+static void write_info(const dumper *dump, trf_output *output, const trf_event *annotated)
+{
+    char text[INFO_TEXT + 1];
+    trf_info *info = &dump->infos[annotated->location];
+    *trf_put_info(text, dump->trace->defs.functions.items[annotated->ref].info_format, info) = '\0';
+    info->size = 0;
+    line out = start_line(dump, output, annotated, TRF_INFO);
+    start_field(&out, NAME);
+    out.at = dump->csv ? trf_put_csv(out.at, text) : stpcpy(out.at, text);
+    *out.at++ = '\n';
+    output->at = (uint8_t *)out.at;
+}
+
 static void write_events(const dumper *dump, trf_output *output, const trf_event *events,
                          size_t count)
 {
     for (const trf_event *event = events; event < events + count; event++) {
-        line out = {dump, (char *)trf_output_room(output, LINE_ROOM), PEER};
-        out.at = trf_put_seconds(out.at, event->time - dump->trace->start);
-        put_short(&out, &dump->places[event->location]);
-        put_short(&out, &dump->kinds[event->kind]);
+        if (event->kind == TRF_INFO) {
+            trf_info_gather(&dump->infos[event->location], event);
+            continue;
+        }
+        if (dump->infos[event->location].size &&
+            (TRF_KIND_BIT(event->kind) & (TRF_CALLS | TRF_KIND_BIT(TRF_MARK))))
+            write_info(dump, output, event);
+        line out = start_line(dump, output, event, event->kind);
         trf_span name = put_fields(&out, event);
         if (name.length || dump->csv)
             start_field(&out, NAME);
@@ -182,7 +202,8 @@ static bool prepare(dumper *dump)
     dump->functions =
         trf_arena_allocate(log, &dump->arena, defs->functions.count * sizeof(trf_span));
     dump->counters = trf_arena_allocate(log, &dump->arena, defs->counters.count * sizeof(trf_span));
-    if (!dump->places || !dump->functions || !dump->counters)
+    dump->infos = trf_arena_allocate(log, &dump->arena, defs->locations.count * sizeof(trf_info));
+    if (!dump->places || !dump->functions || !dump->counters || !dump->infos)
         return false;
     for (size_t i = 0; i < defs->locations.count; i++)
         dump->places[i] = shorten(trf_arena_printf(log, &dump->arena, "%c%d%c%u%c", gap,
