@@ -157,6 +157,16 @@ void trf_cursor_free(trf_cursor *cursor)
     *cursor = trf_cursor_at(cursor->blob, trf_cursor_offset(cursor), cursor->read_ahead);
 }
 
+void trf_cursor_skip_to(trf_cursor *cursor, uint64_t offset)
+{
+    if (offset < cursor->next) {
+        cursor->at = cursor->end - (cursor->next - offset);
+    } else {
+        cursor->at = cursor->end;
+        cursor->next = TRF_MIN(offset, cursor->blob->size);
+    }
+}
+
 bool trf_cursor_fill(trf_cursor *cursor, size_t size)
 {
     size_t unread = (size_t)(cursor->end - cursor->at);

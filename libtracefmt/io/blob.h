@@ -48,6 +48,8 @@ typedef struct {
 trf_cursor trf_cursor_at(trf_blob *blob, uint64_t offset, size_t read_ahead);
 void trf_cursor_free(trf_cursor *cursor);
 bool trf_cursor_fill(trf_cursor *cursor, size_t size);
+/* Moves forward to an offset, or to the end of the blob. */
+void trf_cursor_skip_to(trf_cursor *cursor, uint64_t offset);
 
 /* Makes `size` bytes available at `at`, which may move. False if the blob has fewer left. */
 static inline bool trf_cursor_need(trf_cursor *cursor, size_t size)

@@ -28,12 +28,11 @@ trf_event *trf_info_scatter(trf_event *out, const trf_info *info, const trf_even
     return out;
 }
 
-trf_info trf_info_of_text(trf_span text)
+void trf_info_add_text(trf_info *info, trf_span text)
 {
-    size_t length = TRF_MIN(text.length, (size_t)TRF_MAX_INFO_BYTES - LENGTH_BYTES);
-    trf_info info = {.size = (uint8_t)(LENGTH_BYTES + length)};
-    memcpy(trf_store_be16(info.bytes, (uint16_t)length), text.start, length);
-    return info;
+    size_t length = TRF_MIN(text.length, sizeof info->bytes - info->size - LENGTH_BYTES);
+    memcpy(trf_store_be16(info->bytes + info->size, (uint16_t)length), text.start, length);
+    info->size += (uint8_t)(LENGTH_BYTES + length);
 }
 
 /* For a string, that of its length. 0 if the letter is not a type. */

@@ -25,8 +25,8 @@ typedef struct {
 void trf_info_gather(trf_info *info, const trf_event *event);
 /* Writes the TRF_INFO events that go before `annotated`, and returns their end. */
 trf_event *trf_info_scatter(trf_event *out, const trf_info *info, const trf_event *annotated);
-/* The info for the format "%s". A long text is cut. */
-trf_info trf_info_of_text(trf_span text);
+/* Adds a value for %s, cut to fit. There must be room for its length. */
+void trf_info_add_text(trf_info *info, trf_span text);
 
 /* Takes a label and the value after it off the front of a format, and returns the value's type
  * letter. Returns 0 when no value is left; the label is then the rest, perhaps empty. */

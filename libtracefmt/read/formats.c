@@ -6,6 +6,8 @@
     X(trf_tau_format) \
     X(trf_otf2_format) \
     X(trf_clog2_format) \
+    X(trf_clog_format) \
+    X(trf_alog_format) \
     /* one line a format */
 // clang-format on
 

@@ -63,15 +63,24 @@ static trf_mpe_description description_at(const uint8_t *texts)
                                  .format = {format, strnlen(format, FORMAT_BYTES)}};
 }
 
+/* Some versions of MPE leave one of their own states without a name. */
+static void define_state(trf_mpe_meanings *meanings, const uint8_t *record, bool big)
+{
+    int32_t start = clog2_integer(record + START_AT, big);
+    const char *builtin = trf_mpe_builtin_state(start / 2);
+    trf_mpe_description description = description_at(record + STATE_TEXTS_AT);
+    if (!description.name.length && builtin)
+        description.name = trf_span_of(builtin);
+    trf_mpe_define_state(meanings, start, clog2_integer(record + END_AT, big), description);
+}
+
 static void read_definitions(clog2_run *run, clog2_file *file)
 {
     bool big = file->layout.is_big_endian;
     for (clog2_notable found = {0}; trf_clog2_next_notable(&file->layout, &file->survey, &found);) {
         const uint8_t *record = found.record;
         if (found.type == CLOG2_STATE_DEFINITION)
-            trf_mpe_define_state(&run->meanings, clog2_integer(record + START_AT, big),
-                                 clog2_integer(record + END_AT, big),
-                                 description_at(record + STATE_TEXTS_AT));
+            define_state(&run->meanings, record, big);
         else if (found.type == CLOG2_EVENT_DEFINITION)
             trf_mpe_define_solo(&run->meanings, clog2_integer(record + CLOG2_ID_AT, big),
                                 description_at(record + SOLO_TEXTS_AT));
@@ -110,24 +119,13 @@ static void define_use(trf_mpe_meanings *meanings, const clog2_notable *found, b
     }
 }
 
-/* Locations from `first_own` on are this file's. To define another file's again is an error. */
-static void define_thread(const clog2_run *run, const clog2_file *file, size_t first_own,
-                          int32_t rank, int32_t thread)
-{
-    trf_definitions *defs = &run->trace->defs;
-    uint32_t known = trf_find_location(defs, rank, (uint32_t)thread);
-    trf_location location = {
-        .rank = rank, .thread = (uint32_t)thread, .node = trf_clog2_node(&run->groups, rank)};
-    if (known == TRF_NONE || known < first_own)
-        trf_define_location(defs, location, file->layout.blob->name);
-}
-
 /* Defines the timelines, and the ids that the file uses without a definition. */
 static void read_uses(clog2_run *run, clog2_file *file)
 {
     bool big = file->layout.is_big_endian;
     clog2_fault *fault = &file->survey.fault;
-    size_t first_own = run->trace->defs.locations.count;
+    trf_definitions *defs = &run->trace->defs;
+    size_t first_own = defs->locations.count;
     for (clog2_notable found = {0}; trf_clog2_next_notable(&file->layout, &file->survey, &found);) {
         if (fault->cause[0] && found.offset >= fault->offset)
             return;
@@ -143,8 +141,10 @@ static void read_uses(clog2_run *run, clog2_file *file)
                             clog2_integer(found.record + CLOG2_COMMUNICATOR_AT, big));
             return;
         }
-        define_thread(run, file, first_own, rank, 0);
-        define_thread(run, file, first_own, rank, thread);
+        trf_location location = {.rank = rank, .node = trf_clog2_node(&run->groups, rank)};
+        trf_mpe_thread(defs, location, file->layout.blob->name, first_own);
+        location.thread = (uint32_t)thread;
+        trf_mpe_thread(defs, location, file->layout.blob->name, first_own);
         if (found.type == CLOG2_BARE_EVENT || found.type == CLOG2_INFO_EVENT)
             define_use(&run->meanings, &found, big);
     }
@@ -224,10 +224,11 @@ static bool open_files(trf_trace *trace, trf_input *const *inputs, size_t count)
     return !trf_failed(&trace->log);
 }
 
-const trf_format trf_clog2_format = {
-    .name = "clog2",
-    .title = "CLOG2",
-    .patterns = (const char *const[]){"*.clog2", "clog2_*taskID=*", NULL},
-    .tracer_names = (const char *const[]){"*.clog2", "clog2_*taskID=*", NULL},
-    .probe = probe,
-    .open = open_files};
+static const char *const patterns[] = {"*.clog2", "clog2_*taskID=*", NULL};
+
+const trf_format trf_clog2_format = {.name = "clog2",
+                                     .title = "CLOG2",
+                                     .patterns = patterns,
+                                     .tracer_names = patterns,
+                                     .probe = probe,
+                                     .open = open_files};

@@ -65,15 +65,14 @@ static trf_event *put_event(const decoder *reader, trf_event *out, const uint8_t
         meanings, clog2_integer(record + CLOG2_ID_AT, reader->file->layout.is_big_endian));
     if (!meaning->kind && !changed(reader))
         return out;
-    trf_info info = {.size = CLOG2_INFO_BYTES};
-    if (has_info && meaning->has_text) {
-        trf_span text = trf_clog2_info_text(record);
-        info = trf_info_of_text(text);
-        has_info = text.length != 0;
-    } else if (has_info) {
+    trf_info info = {0};
+    if (has_info && !meaning->has_text) {
         memcpy(info.bytes, record + CLOG2_INFO_AT, CLOG2_INFO_BYTES);
+        info.size = CLOG2_INFO_BYTES;
+    } else if (has_info && trf_clog2_info_text(record).length) {
+        trf_info_add_text(&info, trf_clog2_info_text(record));
     }
-    return trf_mpe_put_events(out, meanings, meaning, header, has_info ? &info : NULL);
+    return trf_mpe_put_events(out, meanings, meaning, header, &info);
 }
 
 static trf_event *put_record(decoder *reader, trf_event *out, const uint8_t *record, int32_t type)

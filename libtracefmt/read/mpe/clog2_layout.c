@@ -110,16 +110,10 @@ clog2_walk trf_clog2_walk(const clog2_layout *layout, uint64_t start, uint64_t e
 
 bool trf_clog2_skip_block(clog2_walk *walk)
 {
-    trf_cursor *cursor = &walk->cursor;
     uint64_t start = walk->block_end;
-    if (start < cursor->next) {
-        cursor->at = cursor->end - (cursor->next - start);
-    } else {
-        cursor->at = cursor->end;
-        cursor->next = TRF_MIN(start, cursor->blob->size);
-    }
+    trf_cursor_skip_to(&walk->cursor, start);
     walk->block_end += walk->layout->block_bytes;
-    return start < TRF_MIN(walk->end, cursor->blob->size);
+    return start < TRF_MIN(walk->end, walk->cursor.blob->size);
 }
 
 static bool need(clog2_walk *walk, uint64_t offset, size_t bytes)

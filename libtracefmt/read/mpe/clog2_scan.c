@@ -60,11 +60,6 @@ static bool is_news(share *part, const uint8_t *record, int32_t type)
     return is_new;
 }
 
-static bool is_message_id(int32_t id)
-{
-    return id == TRF_MPE_SEND || id == TRF_MPE_RECEIVE;
-}
-
 /* Returns whether the record is notable. */
 static bool inspect_event(share *part, const uint8_t *record, int32_t type, uint64_t offset)
 {
@@ -75,7 +70,7 @@ static bool inspect_event(share *part, const uint8_t *record, int32_t type, uint
         trf_clog2_fault(&part->walk.fault, offset, "the time is out of range");
         return false;
     }
-    if (type == CLOG2_MESSAGE && !is_message_id(id))
+    if (type == CLOG2_MESSAGE && !trf_mpe_is_message(id))
         trf_clog2_fault(&part->walk.fault, offset, "unknown kind of message %d", id);
     if (isinf(part->last_time))
         part->first_time = time;
@@ -124,7 +119,7 @@ static inline __attribute__((always_inline)) void skim(share *part, const uint8_
             break;
         if (type == CLOG2_BARE_EVENT && place < TRF_MPE_DENSE_IDS && part->seen_ids[place])
             at += clog2_record_bytes(CLOG2_BARE_EVENT);
-        else if (type == CLOG2_MESSAGE && is_message_id(id))
+        else if (type == CLOG2_MESSAGE && trf_mpe_is_message(id))
             at += clog2_record_bytes(CLOG2_MESSAGE);
         else
             break;

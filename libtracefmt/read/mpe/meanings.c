@@ -119,6 +119,14 @@ trf_mpe_meaning *trf_mpe_offer_format(trf_mpe_meanings *meanings, int32_t id, co
     return meaning->has_format ? meaning : NULL;
 }
 
+uint32_t trf_mpe_thread(trf_definitions *defs, trf_location thread, const char *file,
+                        size_t first_own)
+{
+    uint32_t known = trf_find_location(defs, thread.rank, thread.thread);
+    return known != TRF_NONE && known >= first_own ? known
+                                                   : trf_define_location(defs, thread, file);
+}
+
 trf_event *trf_mpe_put_events(trf_event *out, const trf_mpe_meanings *meanings,
                               const trf_mpe_meaning *meaning, const trf_event *record,
                               const trf_info *info)
@@ -133,7 +141,7 @@ trf_event *trf_mpe_put_events(trf_event *out, const trf_mpe_meanings *meanings,
         out->value = out->received = TRF_UNKNOWN;
         out++;
     }
-    if (info && meaning->has_format) {
+    if (info->size && meaning->has_format) {
         trf_info used = *info;
         used.size = (uint8_t)trf_info_length(
             meanings->defs->functions.items[meaning->function].info_format, info);

@@ -64,10 +64,20 @@ static inline const trf_mpe_meaning *trf_mpe_meaning_of(const trf_mpe_meanings *
 }
 
 /* Writes the events of one record, and returns their end. `record` gives the time, the location and
- * in `ref` the communicator. `info` may be NULL. */
+ * in `ref` the communicator. */
 trf_event *trf_mpe_put_events(trf_event *out, const trf_mpe_meanings *meanings,
                               const trf_mpe_meaning *meaning, const trf_event *record,
                               const trf_info *info);
+
+/* Finds or defines a timeline of a file, whose own start at the id `first_own`. It is an error if
+ * an earlier file holds it. */
+uint32_t trf_mpe_thread(trf_definitions *defs, trf_location thread, const char *file,
+                        size_t first_own);
+
+static inline bool trf_mpe_is_message(int32_t id)
+{
+    return id == TRF_MPE_SEND || id == TRF_MPE_RECEIVE;
+}
 
 /* All but its time, location and communicator. A size past 2 GiB has wrapped around. */
 static inline trf_event trf_mpe_message(int32_t id, int32_t peer, int32_t tag, int32_t bytes)
