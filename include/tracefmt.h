@@ -246,6 +246,11 @@ typedef struct {
 } trf_slog2_options;
 
 typedef struct {
+    const char *edf_path; /* NULL: the trace's path with .edf for .trc */
+    bool from_zero;       /* shift the first time to 0 */
+} trf_tau_options;
+
+typedef struct {
     bool json;          /* Chrome JSON instead of protobuf */
     bool critical_path; /* adds a track that shows it */
 } trf_perfetto_options;
@@ -254,6 +259,8 @@ TRF_API TRF_MUST_CHECK trf_status trf_write_stream(trf_trace *trace, const char 
 TRF_API TRF_MUST_CHECK trf_status trf_write_dump(trf_trace *trace, const char *path, bool csv);
 TRF_API TRF_MUST_CHECK trf_status trf_write_slog2(trf_trace *trace, const char *path,
                                                   const trf_slog2_options *options);
+TRF_API TRF_MUST_CHECK trf_status trf_write_tau(trf_trace *trace, const char *path,
+                                                const trf_tau_options *options);
 TRF_API TRF_MUST_CHECK trf_status trf_write_perfetto(trf_trace *trace, const char *path,
                                                      const trf_perfetto_options *options);
 

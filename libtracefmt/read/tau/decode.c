@@ -8,9 +8,14 @@ typedef struct {
     trf_tau_file *file;
     trf_tau_thread *thread;
     const trf_tau_record *record;
-    uint64_t number;
+    const trf_tau_record *first, *end; /* of those that were read together */
     trf_event *out;
 } step;
+
+static inline uint64_t number_of(const step *now)
+{
+    return now->file->next_record + (uint64_t)(now->record - now->first);
+}
 
 static void count_fault(trf_tau_fault *fault, uint64_t record, int64_t detail)
 {
@@ -66,7 +71,7 @@ static inline void decode_state(step *now, trf_tau_meaning meaning)
 {
     int64_t direction = now->record->parameter;
     if (direction != 1 && direction != -1) {
-        count_fault(&now->file->corrupt, now->number, 0);
+        count_fault(&now->file->corrupt, number_of(now), 0);
         return;
     }
     if (meaning.action != TRF_TAU_STATE && !decode_special_state(now, meaning, direction == 1))
@@ -102,12 +107,32 @@ static inline bool is_value_of_triple(trf_tau_thread *thread, const trf_tau_reco
     return false;
 }
 
+/* With MPI most records are in triples, and nearly all triples have nothing in between. */
+static inline bool starts_plain_triple(const step *now)
+{
+    const trf_tau_record *record = now->record;
+    const size_t id_and_place = offsetof(trf_tau_record, parameter);
+    return record + 2 < now->end && !now->thread->open_triples && !record->parameter &&
+           memcmp(record, record + 1, id_and_place) == 0 &&
+           memcmp(record, record + 2, id_and_place) == 0 &&
+           (uint64_t)now->thread->time <= record[1].microseconds * 1000 &&
+           record[1].microseconds <= record[2].microseconds &&
+           record[2].microseconds <= TRF_TIME_LIMIT / 1000;
+}
+
 static inline void decode_user_event(step *now, trf_tau_meaning meaning)
 {
-    int64_t value = now->record->parameter;
-    if (!is_value_of_triple(now->thread, now->record))
+    bool is_plain = starts_plain_triple(now);
+    if (!is_plain && !is_value_of_triple(now->thread, now->record))
         return;
-    emit(now, TRF_COUNTER, meaning.ref)->value = value;
+    int64_t value = now->record[is_plain].parameter;
+    trf_event *reading = emit(now, TRF_COUNTER, meaning.ref);
+    reading->value = value;
+    if (is_plain) {
+        reading->time = (int64_t)now->record[1].microseconds * 1000;
+        now->thread->time = (int64_t)now->record[2].microseconds * 1000;
+        now->record += 2;
+    }
     if (meaning.action == TRF_TAU_MESSAGE_SIZE)
         now->thread->message_size = value;
     else if (meaning.action == TRF_TAU_COPY_SIZE)
@@ -120,11 +145,11 @@ static inline trf_event *decode_message(step *now, trf_tau_action action)
     trf_tau_message message = trf_tau_unpack_message(now->record->parameter);
     if (thread->next_message_is_copy) {
         thread->next_message_is_copy = false;
-        count_fault(&now->file->merged_copies, now->number, 0);
+        count_fault(&now->file->merged_copies, number_of(now), 0);
         return NULL;
     }
     if (!message.peer && now->file->dictionary->spawns) {
-        count_fault(&now->file->spawned, now->number, 0);
+        count_fault(&now->file->spawned, number_of(now), 0);
         message.peer = now->record->node ? 0 : TRF_UNKNOWN;
     }
     /* The length wraps at 64 MiB; the user event before it does not. */
@@ -206,7 +231,7 @@ static inline void advance_time(step *now, trf_tau_action action)
     if (__builtin_expect(time < thread->time, 0)) {
         if (thread->time - time > file->backward.detail)
             file->backward =
-                (trf_tau_fault){file->backward.count, now->number, thread->time - time};
+                (trf_tau_fault){file->backward.count, number_of(now), thread->time - time};
         file->backward.count++;
         time = thread->time;
     }
@@ -226,9 +251,9 @@ static void decode_foreign(step *now, trf_tau_action action)
     uint32_t location = trf_find_location(defs, now->record->node, now->record->thread);
     location = location == TRF_NONE ? trf_main_location(defs, now->record->node) : location;
     if (action != TRF_TAU_SEND && action != TRF_TAU_RECEIVE) {
-        count_fault(&now->file->corrupt, now->number, 0);
+        count_fault(&now->file->corrupt, number_of(now), 0);
     } else if (location == TRF_NONE) {
-        count_fault(&now->file->foreign, now->number, now->record->node);
+        count_fault(&now->file->foreign, number_of(now), now->record->node);
     } else {
         advance_time(now, action);
         trf_event *event = decode_message(now, action);
@@ -244,8 +269,8 @@ static inline void decode(step *now)
     trf_tau_meaning meaning = *trf_tau_look_up(file->dictionary, record->id);
     if (__builtin_expect(!trf_tau_has_sound_time(record) || meaning.action == TRF_TAU_UNDEFINED,
                          0)) {
-        count_fault(trf_tau_has_sound_time(record) ? &file->undefined : &file->corrupt, now->number,
-                    record->id);
+        count_fault(trf_tau_has_sound_time(record) ? &file->undefined : &file->corrupt,
+                    number_of(now), record->id);
         return;
     }
     if (now->thread->node != record->node || now->thread->number != record->thread) {
@@ -287,19 +312,18 @@ __attribute__((flatten)) size_t trf_tau_read_events(trf_strand *strand, trf_even
 {
     trf_tau_file *file = (trf_tau_file *)strand;
     trf_tau_record records[TRF_TAU_MAX_RECORDS];
-    step now = {
-        .file = file, .thread = file->threads.items, .number = file->next_record, .out = events};
+    step now = {.file = file, .thread = file->threads.items, .first = records, .out = events};
     const trf_event *full = events + capacity - MAX_EVENTS_OF_RECORD;
     while (now.out == events) {
         /* Few traces give more than two events for three records; what is left is read again. */
-        size_t count = trf_tau_read_records(file->blob, file->layout, now.number, records,
+        size_t count = trf_tau_read_records(file->blob, file->layout, file->next_record, records,
                                             TRF_MIN(capacity * 3 / 2, (size_t)TRF_TAU_MAX_RECORDS));
         if (!count)
             return end_threads(file, events, capacity);
-        for (now.record = records; now.record < records + count && now.out <= full;
-             now.record++, now.number++)
+        now.end = records + count;
+        for (now.record = records; now.record < now.end && now.out <= full; now.record++)
             decode(&now);
-        file->next_record = now.number;
+        file->next_record = number_of(&now);
     }
     file->latest = TRF_MAX(file->latest, now.out[-1].time);
     return (size_t)(now.out - events);

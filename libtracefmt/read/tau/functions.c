@@ -33,8 +33,10 @@ static bool take_device_call(char *name, trf_function *function)
     char *start = end;
     while (end && start > name && (isalnum((unsigned char)start[-1]) || start[-1] == '_'))
         start--;
-    for (size_t i = 0; end && i < TRF_COUNT_OF(libraries); i++) {
-        if (trf_starts_with(start, libraries[i][0]) &&
+    for (size_t i = 0; i < TRF_COUNT_OF(libraries); i++) {
+        if (strcmp(function->group, libraries[i][1]) == 0)
+            return true;
+        if (end && trf_starts_with(start, libraries[i][0]) &&
             isupper((unsigned char)start[strlen(libraries[i][0])])) {
             *end = '\0';
             function->name = start;
@@ -70,9 +72,10 @@ trf_function trf_tau_function_of(const trf_tau_entry *entry)
     if (function.throttled)
         cut_at(name, name + strlen(name) - strlen(TRF_TAU_THROTTLED));
     function.source = take_source(name);
-    if (entry->action == TRF_TAU_FLUSH) {
+    if (strcmp(entry->group, "TRACER") == 0) {
         function.role = TRF_ROLE_TRACER;
-    } else if (strcmp(name, ".TAU application") == 0) {
+    } else if (strcmp(name, ".TAU application") == 0 ||
+               strcmp(entry->group, TRF_TAU_LIFETIME_GROUP) == 0) {
         function.role = TRF_ROLE_LIFETIME;
         function.group = "TRACER"; /* TAU has had it in three groups */
     } else if (trf_starts_with(name, "MPI_") || strcmp(name, "MPI Collective Sync") == 0 ||

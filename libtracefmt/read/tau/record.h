@@ -30,6 +30,7 @@ enum {
 #define TRF_TAU_SIZE_RECEIVED "Message size received from all nodes"
 #define TRF_TAU_KERNEL_GROUP "TAU_GPU_KERNEL"
 #define TRF_TAU_COPY_GROUP "TAU_GPU_MEMORY_COPY"
+#define TRF_TAU_LIFETIME_GROUP "TAU_LIFETIME" /* ours, for what other tracers call such states */
 #define TRF_TAU_THROTTLED "[THROTTLED]"
 
 /* The layout under which the first bytes of a file make most sense. */

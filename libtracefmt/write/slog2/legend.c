@@ -3,6 +3,9 @@
 #include "model/info.h"
 #include "model/vocabulary.h"
 
+/* The legend opens as wide as its longest name, and pushes the timeline off the screen. */
+enum { NAME_HEAD = 26, NAME_TAIL = 15, MAX_NAME = NAME_HEAD + 3 + NAME_TAIL };
+
 static const uint32_t opaque = 0xFF000000;
 
 typedef struct {
@@ -43,9 +46,29 @@ static look look_of(const trf_definitions *defs, uint32_t category)
     return (look){function->name, function->info_format, opaque | trf_function_colour(function), 1};
 }
 
-/* The labels stand before the values, and one more after the last. */
-static uint8_t *put_info_format(uint8_t *out, const char *format)
+static const char *start_of_character(const char *at)
 {
+    while ((*at & 0xC0) == 0x80)
+        at--;
+    return at;
+}
+
+static uint8_t *put_name(uint8_t *out, trf_span name)
+{
+    if (name.length <= MAX_NAME)
+        return trf_slog2_put_text(out, name);
+    const char *tail = start_of_character(name.start + name.length - NAME_TAIL);
+    uint8_t *end = mempcpy(out + 2, name.start,
+                           (size_t)(start_of_character(name.start + NAME_HEAD) - name.start));
+    end = mempcpy(mempcpy(end, "...", 3), tail, strlen(tail));
+    trf_store_be16(out, (uint16_t)(end - out - 2));
+    return end;
+}
+
+/* The labels stand before the values, and one more after the last. */
+static uint8_t *put_info_format(uint8_t *out, const char *format, const char *full_name)
+{
+    format = full_name && !format ? "" : format;
     char types[TRF_MAX_INFO_BYTES];
     size_t type_count = 0;
     uint8_t *label_count = out;
@@ -53,7 +76,14 @@ static uint8_t *put_info_format(uint8_t *out, const char *format)
     for (bool more = format != NULL; more;) {
         trf_span label;
         char type = trf_next_info_value(&format, &label);
-        out = trf_slog2_put_text(out, label);
+        if (full_name && !type_count) { /* the pop-up has room for it */
+            uint8_t *length = out;
+            out = mempcpy(stpcpy(stpcpy((char *)out + 2, full_name), label.length ? ": " : ""),
+                          label.start, TRF_MIN(label.length, 256));
+            trf_store_be16(length, (uint16_t)(out - length - 2));
+        } else {
+            out = trf_slog2_put_text(out, label);
+        }
         more = type && type_count < sizeof types;
         if (more)
             types[type_count++] = type;
@@ -66,14 +96,16 @@ static void add_category(trf_log *log, trf_bytes *block, look shown, const trf_s
                          int64_t duration)
 {
     uint8_t *out = trf_slog2_room(
-        log, block, strlen(shown.name) + (shown.info_format ? strlen(shown.info_format) : 0) + 256);
+        log, block, strlen(shown.name) + (shown.info_format ? strlen(shown.info_format) : 0) + 512);
     if (!out)
         return;
-    out = trf_slog2_put_text(trf_store_be32(out, total->category), trf_span_of(shown.name));
+    out = put_name(trf_store_be32(out, total->category), trf_span_of(shown.name));
     out = trf_store_be32(trf_store_be32(out, total->topology), shown.colour);
     *out++ = 1; /* the user may change the colour */
     *out++ = shown.width;
-    out = trf_store_be16(put_info_format(out, shown.info_format), 0);
+    out = trf_store_be16(
+        put_info_format(out, shown.info_format, strlen(shown.name) > MAX_NAME ? shown.name : NULL),
+        0);
     out = trf_slog2_put_ratio(out, total->inclusive, duration);
     out = trf_slog2_put_ratio(out, total->exclusive, duration);
     trf_slog2_written(block, trf_store_be64(out, total->count));
