@@ -257,6 +257,8 @@ typedef struct {
 
 TRF_API TRF_MUST_CHECK trf_status trf_write_stream(trf_trace *trace, const char *path);
 TRF_API TRF_MUST_CHECK trf_status trf_write_dump(trf_trace *trace, const char *path, bool csv);
+/* `path` is NAME.otf2; NAME.def and the folder NAME are made beside it. */
+TRF_API TRF_MUST_CHECK trf_status trf_write_otf2(trf_trace *trace, const char *path);
 TRF_API TRF_MUST_CHECK trf_status trf_write_slog2(trf_trace *trace, const char *path,
                                                   const trf_slog2_options *options);
 TRF_API TRF_MUST_CHECK trf_status trf_write_tau(trf_trace *trace, const char *path,

@@ -26,6 +26,23 @@ static OTF2_CallbackCode on_leave(OTF2_RECORD, OTF2_RegionRef region)
     return emit_call(data, ticks, TRF_LEAVE, region);
 }
 
+static bool was_added(const OTF2_AttributeList *attributes)
+{
+    return OTF2_AttributeList_TestAttributeByID(attributes, TRF_OTF2_FLAGS);
+}
+
+static OTF2_CallbackCode on_own_enter(OTF2_RECORD, OTF2_RegionRef region)
+{
+    return was_added(attributes) ? OTF2_CALLBACK_SUCCESS
+                                 : emit_call(data, ticks, TRF_ENTER, region);
+}
+
+static OTF2_CallbackCode on_own_leave(OTF2_RECORD, OTF2_RegionRef region)
+{
+    return was_added(attributes) ? OTF2_CALLBACK_SUCCESS
+                                 : emit_call(data, ticks, TRF_LEAVE, region);
+}
+
 void trf_otf2_unwind(otf2_decoder *decoder, uint64_t ticks, size_t depth)
 {
     while (decoder->frames.count > depth)
@@ -154,8 +171,8 @@ void trf_otf2_want_calls(const otf2_decoder *decoder, OTF2_EvtReaderCallbacks *c
         OTF2_ON(Metric, on_metric);
     if (!(decoder->kinds & (TRF_CALLS | TRF_KIND_BIT(TRF_MARK))))
         return;
-    OTF2_ON(Enter, on_enter);
-    OTF2_ON(Leave, on_leave);
+    OTF2_ON(Enter, decoder->archive->is_ours ? on_own_enter : on_enter);
+    OTF2_ON(Leave, decoder->archive->is_ours ? on_own_leave : on_leave);
     OTF2_ON(CallingContextEnter, on_context);
     OTF2_ON(CallingContextLeave, on_context_leave);
     OTF2_ON(CallingContextSample, on_sample);

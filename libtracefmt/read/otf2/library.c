@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 
 static _Thread_local char first_cause[256];
 static _Thread_local bool has_cause;
@@ -43,6 +44,18 @@ const char *trf_otf2_cause(void)
     const char *cause = has_cause ? first_cause : "libotf2 gives no cause";
     has_cause = false;
     return cause;
+}
+
+bool trf_otf2_is_ours(const char *creator)
+{
+    return creator && trf_starts_with(creator, TRF_OTF2_CREATOR);
+}
+
+otf2_label trf_otf2_label(const trf_location *location)
+{
+    otf2_label label;
+    snprintf(label.text, sizeof label.text, "rank %d, thread %u", location->rank, location->thread);
+    return label;
 }
 
 trf_collective trf_otf2_collective(OTF2_CollectiveOp operation)

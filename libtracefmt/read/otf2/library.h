@@ -16,7 +16,17 @@ bool trf_otf2_has_complained(void);
 /* The operation of the model that an OTF2_CollectiveOp is. */
 trf_collective trf_otf2_collective(OTF2_CollectiveOp operation);
 
-#define TRF_OTF2_CREATOR "tracefmt"
+#define TRF_OTF2_SUFFIX ".otf2"
+#define TRF_OTF2_CREATOR "tracefmt "
+bool trf_otf2_is_ours(const char *creator); /* may be NULL */
+
+/* Stands in for the name of a location that has none. */
+typedef struct {
+    char text[48];
+} otf2_label;
+
+otf2_label trf_otf2_label(const trf_location *location);
+
 /* The description of a region: role, colour, and "throttled" if it was. */
 #define TRF_OTF2_DESCRIPTION "%s #%08x%s"
 #define TRF_OTF2_THROTTLED " throttled"
@@ -39,7 +49,13 @@ enum {
     TRF_OTF2_ATTRIBUTE_COUNT
 };
 
-/* In TRF_OTF2_FLAGS, above the event's own: fields that hold a stand-in. */
-enum { TRF_OTF2_NO_SIZE = 1 << 16, TRF_OTF2_NO_PEER = 1 << 17, TRF_OTF2_NO_RECEIVED = 1 << 18 };
+/* In TRF_OTF2_FLAGS, above the event's own: fields that hold a stand-in, and an enter or leave that
+ * was added. */
+enum {
+    TRF_OTF2_NO_SIZE = 1 << 16,
+    TRF_OTF2_NO_PEER = 1 << 17,
+    TRF_OTF2_NO_RECEIVED = 1 << 18,
+    TRF_OTF2_ADDED = 1 << 19,
+};
 
 #endif

@@ -65,7 +65,7 @@ static inline trf_event *emit_message(otf2_decoder *decoder, uint64_t ticks, trf
     const otf2_comm *comm = OTF2_FIND(decoder->archive, comms, sent.comm);
     trf_event *event = trf_otf2_emit(decoder, ticks, kind, comm ? comm->communicator : TRF_NONE);
     event->peer = comm ? world_rank(decoder, comm, sent.peer) : TRF_UNKNOWN;
-    event->tag = sent.tag > INT32_MAX ? TRF_UNKNOWN : (int32_t)sent.tag;
+    event->tag = (int32_t)sent.tag; /* undefined becomes TRF_UNKNOWN */
     event->value = trf_otf2_size(sent.bytes);
     if (decoder->archive->is_ours)
         apply_notes(decoder, attributes, event);

@@ -7,7 +7,7 @@
 #include "read/format.h"
 #include "read/otf2/archive.h"
 
-static const char suffix[] = ".otf2";
+static const char suffix[] = TRF_OTF2_SUFFIX;
 
 static bool is_anchor(const trf_input *input)
 {
@@ -70,7 +70,7 @@ static bool read_anchor(otf2_archive *archive)
     if (creator && *creator)
         archive->creator = trf_arena_printf(archive->log, &archive->arena, "%s", creator);
     free(creator);
-    archive->is_ours = archive->creator && trf_starts_with(archive->creator, TRF_OTF2_CREATOR " ");
+    archive->is_ours = trf_otf2_is_ours(archive->creator);
     if (substrate != OTF2_SUBSTRATE_POSIX || compression != OTF2_COMPRESSION_NONE)
         return trf_fail(archive->log,
                         "%s: its files are compressed or in SION containers, which "

@@ -41,7 +41,9 @@ static bool place(otf2_archive *archive, otf2_location *location, int32_t *next_
         process->rank = (*next_rank)++;
     location->model.rank = process->rank;
     location->model.thread = archive->is_ours ? (uint32_t)(location->id >> 32) : process->threads++;
-    location->model.name = trf_otf2_text(archive, location->name);
+    const char *name = trf_otf2_text(archive, location->name);
+    bool is_label = name && strcmp(name, trf_otf2_label(&location->model).text) == 0;
+    location->model.name = is_label ? NULL : name;
     location->model.node = node_of(archive, process);
     return true;
 }

@@ -1,0 +1,204 @@
+/* Writes the events of one location. Other tools need regions that nest and hold every message, so
+ * enters and leaves are added where they lack, marked for our reader to drop again. */
+#include "write/otf2/writer.h"
+
+bool trf_otf2_open_timeline(otf2_timeline *timeline, otf2_writer *writer, unsigned worker,
+                            uint32_t location)
+{
+    const trf_location *place = &writer->trace->defs.locations.items[location];
+    *timeline = (otf2_timeline){
+        .writer = writer,
+        .tally = &writer->tallies[worker],
+        .location = location,
+        .events = OTF2_Archive_GetEvtWriter(writer->archive, trf_otf2_location_id(place)),
+        .attributes = OTF2_AttributeList_New(),
+        .is_device = place->kind == TRF_DEVICE};
+    return trf_otf2_check(writer, timeline->events && timeline->attributes ? OTF2_SUCCESS
+                                                                           : OTF2_ERROR_MEM_FAULT);
+}
+
+static OTF2_AttributeList *added(const otf2_timeline *timeline)
+{
+    OTF2_AttributeList_AddUint64(timeline->attributes, TRF_OTF2_FLAGS, TRF_OTF2_ADDED);
+    return timeline->attributes;
+}
+
+static void suspend_calls(const otf2_timeline *timeline, size_t depth)
+{
+    for (size_t i = timeline->open_calls.count; i-- > depth;)
+        OTF2_EvtWriter_Leave(timeline->events, added(timeline), timeline->now,
+                             timeline->open_calls.items[i]);
+}
+
+static void put_buried_leave(otf2_timeline *timeline, uint32_t function)
+{
+    uint32_t *calls = timeline->open_calls.items;
+    size_t depth = timeline->open_calls.count;
+    while (depth && calls[depth - 1] != function)
+        depth--;
+    if (!depth) {
+        timeline->tally->stray_leaves++;
+        return;
+    }
+    timeline->tally->crossed_leaves++;
+    suspend_calls(timeline, depth);
+    OTF2_EvtWriter_Leave(timeline->events, NULL, timeline->now, function);
+    for (size_t i = depth; i < timeline->open_calls.count; i++) {
+        OTF2_EvtWriter_Enter(timeline->events, added(timeline), timeline->now, calls[i]);
+        calls[i - 1] = calls[i];
+    }
+    timeline->open_calls.count--;
+}
+
+static void put_leave(otf2_timeline *timeline, uint32_t function)
+{
+    size_t depth = timeline->open_calls.count;
+    if (depth && timeline->open_calls.items[depth - 1] == function) {
+        timeline->open_calls.count--;
+        OTF2_EvtWriter_Leave(timeline->events, NULL, timeline->now, function);
+    } else {
+        put_buried_leave(timeline, function);
+    }
+}
+
+static void put_bare_message(otf2_timeline *timeline, const trf_event *event)
+{
+    OTF2_RegionRef wrapper = (OTF2_RegionRef)timeline->writer->trace->defs.functions.count;
+    timeline->tally->bare_messages++;
+    OTF2_EvtWriter_Enter(timeline->events, added(timeline), timeline->now, wrapper);
+    trf_otf2_put_message(timeline, event);
+    OTF2_EvtWriter_Leave(timeline->events, added(timeline), timeline->now, wrapper);
+}
+
+static void put_counter(const otf2_timeline *timeline, const trf_event *event)
+{
+    bool is_real = timeline->writer->trace->defs.counters.items[event->ref].is_real;
+    OTF2_Type type = is_real ? OTF2_TYPE_DOUBLE : OTF2_TYPE_INT64;
+    OTF2_MetricValue value = {.signed_int = event->value}; /* or the bits of `real` */
+    OTF2_EvtWriter_Metric(timeline->events, NULL, timeline->now, event->ref, 1, &type, &value);
+}
+
+static bool is_copy(const otf2_timeline *timeline, const trf_event *event)
+{
+    return event->kind == TRF_COMMAND && trf_is_copy(event->operation) && timeline->is_device &&
+           timeline->writer->has_copies;
+}
+
+/* As Score-P records it: a transfer with the host, in a window over all locations. */
+static void begin_copy(const otf2_timeline *timeline, const trf_event *copy)
+{
+    const trf_definitions *defs = &timeline->writer->trace->defs;
+    int64_t start = copy->time + timeline->writer->shift - copy->duration;
+    int64_t earliest = timeline->writer->trace->start + timeline->writer->shift;
+    OTF2_TimeStamp time = TRF_MAX(timeline->now, (uint64_t)TRF_MAX(start, earliest));
+    uint32_t other = copy->operation == TRF_ROLE_COPY_DEVICE
+                         ? copy->location
+                         : trf_main_location(defs, trf_rank_of(defs, copy->location));
+    (copy->operation == TRF_ROLE_COPY_IN ? OTF2_EvtWriter_RmaGet : OTF2_EvtWriter_RmaPut)(
+        timeline->events, NULL, time, 0, other, (uint64_t)TRF_MAX(copy->value, 0), 0);
+}
+
+static void put_device_work(const otf2_timeline *timeline, const trf_event *event)
+{
+    OTF2_AttributeList *attributes = timeline->attributes;
+    bool is_command = event->kind == TRF_COMMAND;
+    if (is_copy(timeline, event))
+        OTF2_EvtWriter_RmaOpCompleteBlocking(timeline->events, NULL, timeline->now, 0, 0);
+    OTF2_AttributeList_AddUint64(attributes, TRF_OTF2_FLAGS, event->flags);
+    OTF2_AttributeList_AddUint64(attributes, TRF_OTF2_LINK, event->link);
+    OTF2_AttributeList_AddUint64(attributes, TRF_OTF2_ROLE, event->operation);
+    if (is_command) {
+        OTF2_AttributeList_AddUint64(attributes, TRF_OTF2_REGION, event->ref);
+        OTF2_AttributeList_AddUint64(attributes, TRF_OTF2_DURATION, (uint64_t)event->duration);
+    }
+    OTF2_EvtWriter_ParameterInt(timeline->events, attributes, timeline->now,
+                                is_command ? TRF_OTF2_COMMAND : TRF_OTF2_LAUNCH, event->value);
+}
+
+/* libotf2's results are not looked at here: trf_otf2_check hears of any failure once a batch. */
+static void put_record(otf2_timeline *timeline, const trf_event *event)
+{
+    OTF2_EvtWriter *out = timeline->events;
+    OTF2_TimeStamp now = timeline->now = (uint64_t)(event->time + timeline->writer->shift);
+    switch ((trf_kind)event->kind) {
+    case TRF_ENTER:
+        TRF_PUSH(timeline->writer->log, timeline->open_calls, event->ref);
+        OTF2_EvtWriter_Enter(out, NULL, now, event->ref);
+        break;
+    case TRF_LEAVE:
+        put_leave(timeline, event->ref);
+        break;
+    case TRF_SEND:
+    case TRF_RECEIVE:
+        (timeline->open_calls.count ? trf_otf2_put_message : put_bare_message)(timeline, event);
+        break;
+    case TRF_RECEIVE_POSTED:
+        OTF2_EvtWriter_MpiIrecvRequest(out, NULL, now, event->link);
+        break;
+    case TRF_SEND_COMPLETED:
+        OTF2_EvtWriter_MpiIsendComplete(out, NULL, now, event->link);
+        break;
+    case TRF_CANCELLED:
+        OTF2_EvtWriter_MpiRequestCancelled(out, NULL, now, event->link);
+        break;
+    case TRF_COLLECTIVE_BEGIN:
+        OTF2_EvtWriter_MpiCollectiveBegin(out, NULL, now);
+        break;
+    case TRF_COLLECTIVE_END:
+        trf_otf2_put_collective(timeline, event);
+        break;
+    case TRF_LAUNCH:
+    case TRF_COMMAND:
+        put_device_work(timeline, event);
+        break;
+    case TRF_COUNTER:
+        put_counter(timeline, event);
+        break;
+    case TRF_MARK:
+        OTF2_EvtWriter_Enter(out, NULL, now, event->ref);
+        OTF2_EvtWriter_Leave(out, NULL, now, event->ref);
+        break;
+    default:
+        timeline->tally->infos += event->kind == TRF_INFO;
+    }
+}
+
+static void release_leave(otf2_timeline *timeline)
+{
+    if (timeline->held_leave.kind)
+        put_record(timeline, &timeline->held_leave);
+    timeline->held_leave.kind = TRF_NO_EVENT;
+}
+
+void trf_otf2_put(otf2_timeline *timeline, const trf_event *event)
+{
+    if (timeline->is_device) {
+        if (timeline->held_leave.time != event->time)
+            release_leave(timeline);
+        if (is_copy(timeline, event))
+            begin_copy(timeline, event);
+        release_leave(timeline);
+        if (event->kind == TRF_LEAVE) {
+            timeline->held_leave = *event;
+            return;
+        }
+    }
+    put_record(timeline, event);
+}
+
+void trf_otf2_close_timeline(otf2_timeline *timeline)
+{
+    otf2_writer *writer = timeline->writer;
+    if (!trf_failed(writer->log)) {
+        release_leave(timeline);
+        suspend_calls(timeline, 0);
+        timeline->tally->unfinished += timeline->open_calls.count;
+        timeline->tally->end = TRF_MAX(timeline->tally->end, (int64_t)timeline->now);
+        OTF2_EvtWriter_GetNumberOfEvents(timeline->events, &writer->records[timeline->location]);
+    }
+    if (timeline->events)
+        trf_otf2_check(writer, OTF2_Archive_CloseEvtWriter(writer->archive, timeline->events));
+    if (timeline->attributes)
+        OTF2_AttributeList_Delete(timeline->attributes);
+    free(timeline->open_calls.items);
+}
