@@ -9,6 +9,10 @@
     X(trf_function_report) \
     X(trf_callpath_report) \
     X(trf_collective_report) \
+    X(trf_device_report) \
+    X(trf_device_usage_report) \
+    X(trf_device_waits_report) \
+    X(trf_device_gaps_report) \
     /* one line a report */
 // clang-format on
 

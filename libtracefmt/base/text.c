@@ -41,6 +41,16 @@ bool trf_span_is_any_case(trf_span text, const char *word)
     return text.length == strlen(word) && strncasecmp(text.start, word, text.length) == 0;
 }
 
+bool trf_span_starts_with(trf_span text, const char *prefix)
+{
+    return text.length >= strlen(prefix) && memcmp(text.start, prefix, strlen(prefix)) == 0;
+}
+
+bool trf_span_holds(trf_span text, const char *part)
+{
+    return text.length && memmem(text.start, text.length, part, strlen(part));
+}
+
 bool trf_parse_integer(trf_span text, int64_t *value)
 {
     bool negative = text.length && text.start[0] == '-';

@@ -23,6 +23,8 @@ trf_span trf_trim(trf_span text);
 trf_span trf_next_word(trf_span *text);
 bool trf_span_is(trf_span text, const char *word);
 bool trf_span_is_any_case(trf_span text, const char *word);
+bool trf_span_starts_with(trf_span text, const char *prefix);
+bool trf_span_holds(trf_span text, const char *part);
 /* The whole span must be a decimal integer. */
 bool trf_parse_integer(trf_span text, int64_t *value);
 /* The whole text must be a number, with a point in any locale. */

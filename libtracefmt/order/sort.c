@@ -111,6 +111,15 @@ trf_strand *trf_sorter_finish(trf_sorter *sorter)
     return trf_merge(sorter->trace, &sorter->runs);
 }
 
+void trf_sorter_free(trf_sorter *sorter)
+{
+    for (size_t i = 0; i < sorter->runs.count; i++)
+        trf_close_strand(sorter->runs.items[i]);
+    free(sorter->runs.items);
+    free(sorter->unsorted.items);
+    *sorter = (trf_sorter){.trace = sorter->trace};
+}
+
 void trf_sorter_visit(trf_sorter *sorter, void (*visit)(void *context, const trf_event *event),
                       void *context)
 {

@@ -15,6 +15,9 @@ bool trf_sorter_add(trf_sorter *sorter, const trf_event *events, size_t count);
 /* Frees the sorter, also after a failure. */
 trf_strand *trf_sorter_finish(trf_sorter *sorter);
 
+/* For one that may not have been finished. */
+void trf_sorter_free(trf_sorter *sorter);
+
 /* Gives each event to `visit` in order, until the job fails, and frees the sorter. */
 void trf_sorter_visit(trf_sorter *sorter, void (*visit)(void *context, const trf_event *event),
                       void *context);

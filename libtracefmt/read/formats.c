@@ -8,6 +8,9 @@
     X(trf_clog2_format) \
     X(trf_clog_format) \
     X(trf_alog_format) \
+    X(trf_chrome_format) \
+    X(trf_kernel_log_format) \
+    X(trf_atp_format) \
     /* one line a format */
 // clang-format on
 

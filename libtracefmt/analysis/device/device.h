@@ -1,0 +1,70 @@
+/* What the devices did. The pass keeps what bears on them, and the rest is worked out afterwards,
+ * so events need to be in order only within each location. */
+#ifndef TRF_ANALYSIS_DEVICE_DEVICE_H
+#define TRF_ANALYSIS_DEVICE_DEVICE_H
+
+#include "analysis/analysis.h"
+#include "order/run.h"
+#include "order/sort.h"
+
+enum { TRF_DEVICE_GAPS = 10 };
+
+/* Of one function on one queue; or, for blocking calls, on one rank. */
+typedef struct {
+    uint32_t location, function;
+    trf_role role;
+    uint64_t count;
+    int64_t time;
+    uint64_t sized; /* how many have a known size */
+    int64_t bytes, sized_time;
+} trf_device_sum;
+
+typedef struct {
+    TRF_VECTOR(trf_device_sum) list;
+    trf_index ids;
+} trf_device_sums;
+
+void trf_device_add(trf_log *log, trf_device_sums *sums, trf_device_sum part);
+
+/* Of a queue, or of all queues of a rank. Work that overlaps counts once. */
+typedef struct {
+    bool has_worked;
+    int64_t first, last;
+    int64_t busy, kernels, copies;
+    int64_t overlap; /* it copied while some queue of its rank ran a kernel */
+} trf_device_usage;
+
+/* No queue of the rank worked. */
+typedef struct {
+    int32_t rank;
+    int64_t start, end;
+    uint32_t host_function; /* where the host spent most of it, or TRF_NONE */
+    int64_t host_time;
+} trf_device_gap;
+
+typedef struct {
+    trf_trace *trace;
+    uint32_t *queue_of; /* by location: where its work is counted; TRF_NONE if it is no device */
+    bool *feeds_device; /* by location: a thread that called the runtime */
+
+    /* Each piece of work is an enter at its start, with `operation` and `duration`. Launches and
+     * commands come along for their sizes. */
+    trf_sorter work;
+    /* Each event says which function a host thread is in from then on; its ref may be TRF_NONE. */
+    TRF_VECTOR(trf_run) host_runs;
+
+    trf_device_sums sums, waits;
+    trf_device_usage *by_queue, *by_rank;
+    trf_device_gap gaps[TRF_DEVICE_GAPS]; /* the longest first */
+    size_t gap_count;
+} trf_devices;
+
+/* Empties `work` and `host_runs`, and fills in sizes, usage and gaps. */
+void trf_device_sweep(trf_devices *devices);
+
+trf_table *trf_device_add_profile(const trf_devices *devices, trf_report *report);
+trf_table *trf_device_add_usage(const trf_devices *devices, trf_report *report);
+trf_table *trf_device_add_waits(const trf_devices *devices, trf_report *report);
+trf_table *trf_device_add_gaps(const trf_devices *devices, trf_report *report);
+
+#endif

@@ -1,0 +1,131 @@
+#include "analysis/device/device.h"
+
+enum { TOTAL_COLUMN = 5, BLOCKED_COLUMN = 3 };
+
+trf_table *trf_device_add_profile(const trf_devices *devices, trf_report *report)
+{
+    static const trf_column columns[] = {
+        {"rank", TRF_COLUMN_ID},     {"device", TRF_COLUMN_ID},
+        {"kind", TRF_COLUMN_TEXT},   {"name", TRF_COLUMN_TEXT},
+        {"count", TRF_COLUMN_COUNT}, {"total_s", TRF_COLUMN_TIME},
+        {"bytes", TRF_COLUMN_BYTES}, {"bytes_per_second", TRF_COLUMN_BYTES},
+        {"queue", TRF_COLUMN_TEXT},  {0}};
+    const trf_definitions *defs = &devices->trace->defs;
+    trf_table *table =
+        trf_report_add_table(report, "deviceprofile", "Work of each device queue", columns);
+    uint64_t unsized = 0;
+    for (size_t i = 0; i < devices->sums.list.count; i++) {
+        const trf_device_sum *sum = &devices->sums.list.items[i];
+        const trf_location *queue = &defs->locations.items[sum->location];
+        double rate = 1e9 * (double)sum->bytes / (double)TRF_MAX(sum->sized_time, 1);
+        if (sum->sized && sum->sized < sum->count)
+            unsized += sum->count - sum->sized;
+        trf_table_add_row(
+            table, (trf_cell[]){TRF_INTEGER_CELL(queue->rank), TRF_INTEGER_CELL(queue->thread),
+                                TRF_TEXT_CELL(trf_role_name(sum->role)),
+                                TRF_TEXT_CELL(defs->functions.items[sum->function].name),
+                                TRF_INTEGER_CELL(TRF_MAX(sum->count, sum->sized)),
+                                TRF_INTEGER_CELL(TRF_MAX(sum->time, sum->sized_time)),
+                                TRF_INTEGER_CELL(sum->sized ? sum->bytes : TRF_NO_INTEGER),
+                                TRF_INTEGER_CELL(sum->sized_time ? llround(fmin(rate, 0x1p62))
+                                                                 : TRF_NO_INTEGER),
+                                TRF_TEXT_CELL(queue->name)});
+    }
+    if (unsized)
+        trf_note(defs->log,
+                 "no size was recorded for %ju device command%s; bytes and their rate are those of "
+                 "the others",
+                 (uintmax_t)unsized, trf_plural(unsized));
+    if (!devices->sums.list.count)
+        trf_table_remark(table, "The trace holds no work of a device.");
+    else if (devices->trace->untimed)
+        trf_table_remark(table, "The log has no timestamps, so idle time and overlap are unknown.");
+    trf_table_sort(table, TOTAL_COLUMN);
+    return table;
+}
+
+static void add_usage_row(const trf_devices *devices, trf_table *table,
+                          const trf_device_usage *usage, const trf_location *queue, int32_t rank)
+{
+    bool timed = !devices->trace->untimed;
+    int64_t span = usage->last - usage->first;
+    if (usage->has_worked)
+        trf_table_add_row(
+            table,
+            (trf_cell[]){TRF_INTEGER_CELL(rank),
+                         TRF_INTEGER_CELL(queue ? (int64_t)queue->thread : TRF_NO_INTEGER),
+                         TRF_INTEGER_CELL(timed ? span : TRF_NO_INTEGER),
+                         TRF_INTEGER_CELL(usage->busy),
+                         TRF_REAL_CELL(timed && span ? (double)usage->busy / (double)span : NAN),
+                         TRF_INTEGER_CELL(usage->kernels), TRF_INTEGER_CELL(usage->copies),
+                         TRF_INTEGER_CELL(timed ? usage->overlap : TRF_NO_INTEGER),
+                         TRF_TEXT_CELL(queue ? queue->name : "all queues")});
+}
+
+trf_table *trf_device_add_usage(const trf_devices *devices, trf_report *report)
+{
+    static const trf_column columns[] = {
+        {"rank", TRF_COLUMN_ID},          {"device", TRF_COLUMN_ID},
+        {"span_s", TRF_COLUMN_TIME},      {"busy_s", TRF_COLUMN_TIME},
+        {"busy_share", TRF_COLUMN_SHARE}, {"kernel_s", TRF_COLUMN_TIME},
+        {"copy_s", TRF_COLUMN_TIME},      {"overlap_s", TRF_COLUMN_TIME},
+        {"queue", TRF_COLUMN_TEXT},       {0}};
+    const trf_definitions *defs = &devices->trace->defs;
+    trf_table *table = trf_report_add_table(
+        report, "deviceusage", "Use of each queue, from its first work to its last", columns);
+    for (size_t i = 0; i < defs->locations.count; i++)
+        add_usage_row(devices, table, &devices->by_queue[i], &defs->locations.items[i],
+                      defs->locations.items[i].rank);
+    for (size_t rank = 0; rank < defs->ranks.count; rank++)
+        add_usage_row(devices, table, &devices->by_rank[rank], NULL, (int32_t)rank);
+    trf_table_sort(table, 0);
+    return table;
+}
+
+trf_table *trf_device_add_waits(const trf_devices *devices, trf_report *report)
+{
+    static const trf_column columns[] = {{"rank", TRF_COLUMN_ID},
+                                         {"function", TRF_COLUMN_TEXT},
+                                         {"count", TRF_COLUMN_COUNT},
+                                         {"blocked_s", TRF_COLUMN_TIME},
+                                         {0}};
+    const trf_definitions *defs = &devices->trace->defs;
+    trf_table *table =
+        trf_report_add_table(report, "devicewaits", "Host time blocked on the device", columns);
+    for (size_t i = 0; i < devices->waits.list.count; i++) {
+        const trf_device_sum *sum = &devices->waits.list.items[i];
+        trf_table_add_row(table,
+                          (trf_cell[]){TRF_INTEGER_CELL(trf_rank_of(defs, sum->location)),
+                                       TRF_TEXT_CELL(defs->functions.items[sum->function].name),
+                                       TRF_INTEGER_CELL(sum->count), TRF_INTEGER_CELL(sum->time)});
+    }
+    if (!devices->waits.list.count)
+        trf_table_remark(table, "The trace holds no host call that waits for a device.");
+    trf_table_sort(table, BLOCKED_COLUMN);
+    return table;
+}
+
+trf_table *trf_device_add_gaps(const trf_devices *devices, trf_report *report)
+{
+    static const trf_column columns[] = {
+        {"rank", TRF_COLUMN_ID},     {"start_s", TRF_COLUMN_TIME},
+        {"idle_s", TRF_COLUMN_TIME}, {"host_function", TRF_COLUMN_TEXT},
+        {"host_s", TRF_COLUMN_TIME}, {0}};
+    const trf_trace *trace = devices->trace;
+    trf_table *table = trf_report_add_table(
+        report, "devicegaps",
+        "Longest times with all queues of a rank idle, and where the host was", columns);
+    for (size_t i = 0; !trace->untimed && i < devices->gap_count; i++) {
+        const trf_device_gap *gap = &devices->gaps[i];
+        const trf_function *host = trf_function_at(trace, gap->host_function);
+        trf_table_add_row(table,
+                          (trf_cell[]){TRF_INTEGER_CELL(gap->rank),
+                                       TRF_INTEGER_CELL(gap->start - trace->start),
+                                       TRF_INTEGER_CELL(gap->end - gap->start),
+                                       TRF_TEXT_CELL(host ? host->name : NULL),
+                                       TRF_INTEGER_CELL(host ? gap->host_time : TRF_NO_INTEGER)});
+    }
+    if (trace->untimed)
+        trf_table_remark(table, "Unknown, as the log has no timestamps.");
+    return table;
+}

@@ -1,0 +1,327 @@
+#include "read/chrome/json.h"
+
+#include <yajl/yajl_parse.h>
+
+#include "io/lines.h"
+#include "model/definitions.h"
+
+enum { CHUNK_BYTES = 128 << 10 };
+enum { KEPT_BYTES = TRF_MAX_NAME_BYTES + 1 }; /* of a value: enough to know that it is cut */
+enum { NO_FIELD = CHROME_FIELD_COUNT, ARGS_FIELD, FIRST_SYNONYM };
+enum { KEY_SLOTS = 256 };
+
+#define KEY(text)              \
+    {                          \
+        text, sizeof(text) - 1 \
+    }
+static const trf_span keys[] = {
+    [CHROME_PH] = KEY("ph"),
+    [CHROME_NAME] = KEY("name"),
+    [CHROME_CAT] = KEY("cat"),
+    [CHROME_PID] = KEY("pid"),
+    [CHROME_TID] = KEY("tid"),
+    [CHROME_TS] = KEY("ts"),
+    [CHROME_DUR] = KEY("dur"),
+    [CHROME_ID] = KEY("id"),
+    [CHROME_ARG_NAME] = KEY("name"),
+    [CHROME_ARG_LABELS] = KEY("labels"),
+    [CHROME_ARG_CORRELATION] = KEY("correlation"),
+    [CHROME_ARG_BYTES] = KEY("bytes"),
+    [CHROME_ARG_SIZE] = KEY("size"),
+    [CHROME_ARG_STREAM] = KEY("stream"),
+    [CHROME_ARG_BEGIN_NS] = KEY("BeginNs"),
+    [CHROME_ARG_END_NS] = KEY("EndNs"),
+    [CHROME_ARG_QUEUE_ID] = KEY("queue-id"),
+    [CHROME_ARG_RANK] = KEY("rank"),
+    [CHROME_ARG_NODE] = KEY("node"),
+    [CHROME_ARG_THREAD] = KEY("thread"),
+    [CHROME_ARG_KIND] = KEY("kind"),
+    [CHROME_ARG_LABEL] = KEY("label"),
+    [CHROME_ARG_ROLE] = KEY("role"),
+    [CHROME_ARG_UNFINISHED] = KEY("unfinished"),
+    [CHROME_ARG_PEER] = KEY("peer"),
+    [CHROME_ARG_TAG] = KEY("tag"),
+    [CHROME_ARG_ARROW] = KEY("arrow"),
+    [NO_FIELD] = KEY(""),
+    [ARGS_FIELD] = KEY("args"),
+    [FIRST_SYNONYM] = KEY("destNode"),
+    KEY("message-tag"),
+    KEY("message-size"),
+};
+/* The fields of TAU's keys, from FIRST_SYNONYM on. */
+static const uint8_t synonyms[] = {CHROME_ARG_PEER, CHROME_ARG_TAG, CHROME_ARG_BYTES};
+
+typedef struct {
+    char text[KEPT_BYTES];
+    size_t length;
+} kept_text;
+
+typedef struct {
+    trf_input *input;
+    trf_log *log;
+    trf_chrome_handler handler;
+    yajl_handle yajl;
+    uint64_t offset; /* of the chunk */
+    bool progressed; /* some token ended in this chunk */
+
+    unsigned depth;
+    unsigned event_depth; /* of an event's own fields; 0 outside the list of events */
+    bool found_events, in_args, in_series;
+    unsigned field; /* that the next value is for */
+    trf_chrome_event event;
+    kept_text section, key;
+    uint8_t field_slots[2][KEY_SLOTS]; /* a hash table of `keys`; the second is for "args" */
+    char values[CHROME_FIELD_COUNT][KEPT_BYTES];
+    unsigned char chunk[CHUNK_BYTES];
+} parser;
+
+static uint8_t home_of(const char *key, size_t length)
+{
+    return (uint8_t)(length ? length * 29 + (size_t)key[0] * 7 + (size_t)key[length - 1] : 0);
+}
+
+static void hash_keys(parser *json)
+{
+    memset(json->field_slots, NO_FIELD, sizeof json->field_slots);
+    for (unsigned field = 0; field < TRF_COUNT_OF(keys); field++) {
+        uint8_t *slots = json->field_slots[field >= CHROME_ARG_NAME && field != ARGS_FIELD];
+        uint8_t at = home_of(keys[field].start, keys[field].length);
+        while (slots[at] != NO_FIELD)
+            at++;
+        slots[at] = (uint8_t)field;
+    }
+}
+
+static unsigned field_of(const uint8_t *slots, const char *key, size_t length)
+{
+    uint8_t at = home_of(key, length);
+    while (slots[at] != NO_FIELD &&
+           (keys[slots[at]].length != length || memcmp(keys[slots[at]].start, key, length) != 0))
+        at++;
+    return slots[at] < FIRST_SYNONYM ? slots[at] : synonyms[slots[at] - FIRST_SYNONYM];
+}
+
+static uintmax_t place_of(const parser *json)
+{
+    return json->offset + yajl_get_bytes_consumed(json->yajl);
+}
+
+static bool refuse_long_token(parser *json)
+{
+    return trf_fail(
+        json->log,
+        "%s: before byte %ju: a string or other token is longer than the limit of %d bytes",
+        json->input->name, place_of(json), TRF_JSON_MAX_TOKEN);
+}
+
+static void keep(kept_text *kept, const char *text, size_t length)
+{
+    kept->length = TRF_MIN(length, sizeof kept->text);
+    memcpy(kept->text, text, kept->length);
+}
+
+static trf_span span_of_kept(const kept_text *kept)
+{
+    return (trf_span){kept->text, kept->length};
+}
+
+static void append_terminated(parser *json, const char *text, size_t length)
+{
+    trf_append(json->log, &json->event.series, text,
+               strnlen(text, TRF_MIN(length, (size_t)KEPT_BYTES)));
+    trf_append(json->log, &json->event.series, "", 1);
+}
+
+static int on_value(void *context, const char *text, size_t length)
+{
+    parser *json = context;
+    json->progressed = true;
+    if (length > TRF_JSON_MAX_TOKEN)
+        return refuse_long_token(json);
+    if (json->field < NO_FIELD) {
+        size_t kept = TRF_MIN(length, (size_t)KEPT_BYTES);
+        json->event.fields[json->field].length = kept;
+        memcpy(json->values[json->field], text, kept);
+    }
+    json->field = NO_FIELD;
+    if (!json->event_depth)
+        json->handler.fact(json->handler.context, span_of_kept(&json->section),
+                           span_of_kept(&json->key), (trf_span){text, length});
+    else if (json->in_series && json->depth == json->event_depth + 1 &&
+             json->event.series_count++ < TRF_JSON_MAX_SERIES) {
+        append_terminated(json, json->key.text, json->key.length);
+        append_terminated(json, text, length);
+    }
+    return true;
+}
+
+static int on_string(void *context, const unsigned char *text, size_t length)
+{
+    return on_value(context, (const char *)text, length);
+}
+
+static int on_null(void *context)
+{
+    ((parser *)context)->progressed = true;
+    ((parser *)context)->field = NO_FIELD;
+    return true;
+}
+
+static int on_boolean(void *context, int value)
+{
+    return on_value(context, value ? "1" : "0", 1);
+}
+
+static int on_key(void *context, const unsigned char *bytes, size_t length)
+{
+    parser *json = context;
+    const char *key = (const char *)bytes;
+    json->progressed = true;
+    json->field = NO_FIELD;
+    if (length > TRF_JSON_MAX_TOKEN)
+        return refuse_long_token(json);
+    if (!json->event_depth) {
+        json->key.length = 0;
+        keep(json->depth == 1 ? &json->section : &json->key, key, length);
+    } else if (json->depth == json->event_depth + json->in_args) {
+        json->field = field_of(json->field_slots[json->in_args], key, length);
+        if (json->in_series)
+            keep(&json->key, key, length);
+    }
+    return true;
+}
+
+static bool descend(parser *json)
+{
+    json->progressed = true;
+    json->field = NO_FIELD;
+    return ++json->depth <= TRF_JSON_MAX_DEPTH ||
+           trf_fail(json->log, "%s: byte %ju: nested deeper than the limit of %d levels",
+                    json->input->name, place_of(json), TRF_JSON_MAX_DEPTH);
+}
+
+static int on_map(void *context)
+{
+    parser *json = context;
+    trf_chrome_event *event = &json->event;
+    if (json->field == ARGS_FIELD) {
+        json->in_args = true;
+        json->in_series = !event->fields[CHROME_PH].length || json->values[CHROME_PH][0] == 'C';
+    } else if (json->depth + 1 == json->event_depth) {
+        for (size_t i = 0; i < CHROME_FIELD_COUNT; i++)
+            event->fields[i].length = 0;
+        event->series.count = event->series_count = 0;
+    }
+    return descend(json);
+}
+
+static int on_map_end(void *context)
+{
+    parser *json = context;
+    json->progressed = true;
+    if (json->depth == json->event_depth + 1) {
+        json->in_args = json->in_series = false;
+    } else if (json->depth == json->event_depth) {
+        json->event.number++;
+        json->handler.event(json->handler.context, &json->event);
+    }
+    json->depth--;
+    return !trf_failed(json->log);
+}
+
+static int on_array(void *context)
+{
+    parser *json = context;
+    if (!json->depth || (json->depth == 1 && !json->event_depth &&
+                         trf_span_is(span_of_kept(&json->section), "traceEvents"))) {
+        json->event_depth = json->depth + 2;
+        json->found_events = true;
+    }
+    return descend(json);
+}
+
+static int on_array_end(void *context)
+{
+    parser *json = context;
+    json->progressed = true;
+    if (json->depth-- + 1 == json->event_depth)
+        json->event_depth = 0;
+    return true;
+}
+
+static const yajl_callbacks callbacks = {.yajl_null = on_null,
+                                         .yajl_boolean = on_boolean,
+                                         .yajl_number = on_value,
+                                         .yajl_string = on_string,
+                                         .yajl_start_map = on_map,
+                                         .yajl_map_key = on_key,
+                                         .yajl_end_map = on_map_end,
+                                         .yajl_start_array = on_array,
+                                         .yajl_end_array = on_array_end};
+
+static void report_fault(const parser *json, uintmax_t place, trf_span cause)
+{
+    uintmax_t events = json->event.number;
+    if (events)
+        trf_damage(json->log, "%s: byte %ju: %.*s; the %ju event%s before that %s used",
+                   json->input->name, place, (int)cause.length, cause.start, events,
+                   trf_plural(events), events == 1 ? "is" : "are");
+    else
+        trf_fail(json->log, "%s: byte %ju: %.*s", json->input->name, place, (int)cause.length,
+                 cause.start);
+}
+
+static void report_syntax(const parser *json)
+{
+    unsigned char *cause = yajl_get_error(json->yajl, false, NULL, 0);
+    if (!trf_failed(json->log))
+        report_fault(json, place_of(json),
+                     trf_trim(trf_span_of(cause ? (const char *)cause : "invalid JSON")));
+    yajl_free_error(json->yajl, cause);
+}
+
+static void parse_chunks(parser *json)
+{
+    size_t stalled = 0; /* yajl would hold a token of any length */
+    for (size_t got = CHUNK_BYTES; got == CHUNK_BYTES && !trf_failed(json->log);) {
+        got = trf_input_read(json->input, json->chunk, CHUNK_BYTES);
+        size_t mark = json->offset ? 0 : trf_byte_order_mark(json->input, json->chunk, got);
+        json->offset += mark;
+        json->progressed = false;
+        if (yajl_parse(json->yajl, json->chunk + mark, got - mark) != yajl_status_ok) {
+            report_syntax(json);
+            return;
+        }
+        stalled = json->progressed ? 0 : stalled + got;
+        if (stalled > TRF_JSON_MAX_TOKEN)
+            refuse_long_token(json);
+        json->offset += got - mark;
+    }
+    if (json->depth && !trf_failed(json->log))
+        report_fault(json, json->offset, trf_span_of("the JSON is cut off"));
+}
+
+bool trf_parse_chrome(trf_input *input, trf_chrome_handler handler)
+{
+    trf_log *log = input->files->log;
+    parser *json = TRF_NEW(log, parser, 1);
+    if (!json)
+        return false;
+    json->input = input;
+    json->log = log;
+    json->handler = handler;
+    json->field = NO_FIELD;
+    hash_keys(json);
+    for (size_t i = 0; i < CHROME_FIELD_COUNT; i++)
+        json->event.fields[i].start = json->values[i];
+    json->yajl = yajl_alloc(&callbacks, NULL, json);
+    /* Names are repaired when they are interned. */
+    yajl_config(json->yajl, yajl_dont_validate_strings, 1);
+    parse_chunks(json);
+    if (!json->found_events)
+        trf_fail(log, "%s: is not Chrome JSON, as it has no list \"traceEvents\"", input->name);
+    yajl_free(json->yajl);
+    free(json->event.series.items);
+    free(json);
+    return !trf_failed(log);
+}
