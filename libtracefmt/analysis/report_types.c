@@ -13,6 +13,14 @@
     X(trf_device_usage_report) \
     X(trf_device_waits_report) \
     X(trf_device_gaps_report) \
+    X(trf_load_balance_report) \
+    X(trf_load_timeline_report) \
+    X(trf_efficiency_report) \
+    X(trf_wait_states_report) \
+    X(trf_critical_path_report) \
+    X(trf_critical_steps_report) \
+    X(trf_root_cause_report) \
+    X(trf_diagnosis_report) \
     /* one line a report */
 // clang-format on
 

@@ -1,0 +1,85 @@
+#include "analysis/activity.h"
+
+#include <fnmatch.h>
+
+/* The first pattern that fits decides. */
+static const struct {
+    const char *pattern;
+    uint16_t traits;
+} mpi_traits[] = {
+    {"MPI_Init", TRF_IS_INIT},          {"MPI_Init_thread", TRF_IS_INIT},
+    {"MPI_Finalize", TRF_IS_FINALIZE},  {"MPI_Test*", TRF_IS_TEST | TRF_IS_WAIT},
+    {"MPI_Wait*", TRF_IS_WAIT},         {"MPI_Mrecv*", TRF_IS_WAIT},
+    {"MPI_Ssend*", TRF_IS_SYNCHRONOUS}, {"MPI_Issend*", TRF_IS_SYNCHRONOUS | TRF_IS_IMMEDIATE},
+    {"MPI_[BR]send*", TRF_IS_BUFFERED}, {"MPI_I[br]send*", TRF_IS_BUFFERED | TRF_IS_IMMEDIATE},
+    {"MPI_Sendrecv*", TRF_IS_SENDRECV}, {"MPI_I*", TRF_IS_IMMEDIATE},
+    {"MPI_Start*", TRF_IS_IMMEDIATE},   {"MPI_*_init", TRF_IS_IMMEDIATE}};
+
+static uint16_t traits_of(const trf_function *function)
+{
+    if (function->role == TRF_ROLE_TRACER)
+        return TRF_IS_TRACER;
+    if (function->role != TRF_ROLE_MPI)
+        return function->role == TRF_ROLE_LIFETIME ? TRF_IS_FILLER : 0;
+    for (size_t i = 0; i < TRF_COUNT_OF(mpi_traits); i++)
+        if (fnmatch(mpi_traits[i].pattern, function->name, FNM_CASEFOLD) == 0)
+            return TRF_IS_MPI | mpi_traits[i].traits;
+    return TRF_IS_MPI;
+}
+
+bool trf_activities_init(trf_activities *all, trf_trace *trace)
+{
+    const trf_definitions *defs = &trace->defs;
+    uint32_t functions = (uint32_t)defs->functions.count;
+    *all = (trf_activities){.of = TRF_NEW(&trace->log, trf_activity, defs->locations.count),
+                            .outside = functions,
+                            .not_started = functions + 1,
+                            .function_count = functions + 2,
+                            .traits = TRF_NEW(&trace->log, uint16_t, functions + 2)};
+    if (!trf_stacks_init(&all->stacks, trace) || !all->of || !all->traits)
+        return false;
+    for (uint32_t i = 0; i < functions; i++)
+        all->traits[i] = traits_of(&defs->functions.items[i]);
+    all->traits[all->outside] = TRF_IS_FILLER;
+    for (uint32_t i = 0; i < defs->locations.count; i++) {
+        const trf_location *location = &defs->locations.items[i];
+        bool is_main = trf_main_location(defs, location->rank) == i;
+        all->of[i] = (trf_activity){
+            .function = all->outside,
+            .idle_traits = TRF_IS_MPI | TRF_IS_TRACER | (is_main ? 0 : TRF_IS_FILLER),
+            .phase = location->kind == TRF_THREAD ? TRF_UNSEEN : TRF_NOT_A_THREAD};
+    }
+    return true;
+}
+
+void trf_activities_free(trf_activities *all)
+{
+    trf_stacks_free(&all->stacks);
+    free(all->of);
+    free(all->traits);
+}
+
+const char *trf_activity_name(const trf_activities *all, uint32_t function)
+{
+    if (function < all->outside)
+        return all->stacks.trace->defs.functions.items[function].name;
+    return function == all->outside ? "(outside any call)" : "(not yet started)";
+}
+
+const char *trf_throttled_mpi_function(const trf_definitions *defs)
+{
+    for (size_t i = 0; i < defs->functions.count; i++)
+        if (defs->functions.items[i].throttled && defs->functions.items[i].role == TRF_ROLE_MPI)
+            return defs->functions.items[i].name;
+    return NULL;
+}
+
+void trf_note_throttled_mpi(trf_trace *trace)
+{
+    const char *name = trf_throttled_mpi_function(&trace->defs);
+    if (name)
+        trf_note(
+            &trace->log,
+            "the tracer stopped recording %s part-way, so its later time counts as computation",
+            name);
+}
