@@ -217,6 +217,9 @@ TRF_API void trf_set_threads(trf_trace *trace, unsigned threads);
 /* Called now and then, from the thread that called the library, with the events read so far. */
 typedef void trf_progress_fn(void *context, uint64_t events);
 TRF_API void trf_set_progress(trf_trace *trace, trf_progress_fn *progress, void *context);
+/* Before the trace is opened: changes times so that no effect precedes its cause, as trmerge(1)
+ * describes under --sync. Opening then reads the whole trace, through a temporary file. */
+TRF_API void trf_repair_clocks(trf_trace *trace);
 
 /* Reads the definitions. `kinds` is a set of TRF_KIND_BIT: parts that hold none are not opened. */
 TRF_API TRF_MUST_CHECK trf_status trf_open(trf_trace *trace, uint32_t kinds);

@@ -4,6 +4,9 @@
 
 #include "common/tool.h"
 
+enum { SYNC = OWN_KEYS };
+
+static bool repairs_clocks;
 static trf_tau_options tau_options;
 static const char *last_input, *input_before;
 
@@ -38,6 +41,9 @@ static bool ends_with_output(void)
 static error_t parse(int key, char *argument, struct argp_state *state)
 {
     switch (key) {
+    case SYNC:
+        repairs_clocks = true;
+        return 0;
     case 'm':
         tau_options.edf_path = argument;
         return 0;
@@ -65,6 +71,8 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 static const struct argp parser = {
     .options =
         (const struct argp_option[]){
+            {"sync", SYNC, NULL, 0, "Repair clocks, so that no message arrives before it is sent",
+             0},
             {"merged-edf", 'm', "FILE", 0, "Write TAU's format, with its definitions in FILE", 0},
             {"adjust", 'a', NULL, 0, "In TAU's format, shift the first time to 0", 0},
             {0}},
@@ -78,6 +86,8 @@ static const struct argp parser = {
 int main(int argc, char **argv)
 {
     tool_start(&parser, argc, argv);
+    if (repairs_clocks)
+        trf_repair_clocks(tool.trace);
     return tool_finish(tool.trace, writes_tau()
                                        ? trf_write_tau(tool.trace, tool.output, &tau_options)
                                        : trf_write_stream(tool.trace, tool.output));

@@ -1,0 +1,156 @@
+#include "transform/clock/fit.h"
+
+#include <gsl/gsl_statistics_double.h>
+#include <inttypes.h>
+#include <math.h>
+
+#include "transform/clock/offsets.h"
+#include "transform/clock/spanning.h"
+
+/* No network is taken to be slower than this, in nanoseconds, however loosely a trace bounds it. */
+enum { MAX_LATENCY = 100000 };
+/* Ranks that share a processor leave a barrier far apart. So ends that differ show an offset only
+ * if they differ steadily, and if violations prove an error of about that size. */
+enum { STEADINESS = 3, PROOF = 100 };
+
+static const double drift_unit = 1e-15;
+
+typedef struct {
+    trf_log *log;
+    const trf_series *series;
+    size_t count, clocks;
+    int64_t worst; /* violation, in the recorded times */
+    trf_correction *trial;
+    /* Room for each step's input and result. */
+    trf_estimate *estimates;
+    trf_bound *bounds;
+    int64_t *values;
+} fitting;
+
+typedef struct {
+    double early; /* the sum of the violations */
+    int64_t margin;
+} score;
+
+static int64_t delay_of(const trf_correction *of, const trf_series *series, size_t reading)
+{
+    return trf_corrected(&of[series->to], series->readings[reading].to) -
+           trf_corrected(&of[series->from], series->readings[reading].from);
+}
+
+static score score_of(const fitting *job, const trf_correction *of)
+{
+    score result = {0, INT64_MAX};
+    for (const trf_series *series = job->series; series < job->series + job->count; series++) {
+        for (size_t i = 0; i < series->count && series->relation == TRF_CAUSES; i++) {
+            int64_t delay = delay_of(of, series, i);
+            result.early -= (double)TRF_MIN(delay, 0);
+            result.margin = TRF_MIN(result.margin, delay);
+        }
+    }
+    return result;
+}
+
+/* False if no clock drifts. */
+static bool fit_drifts(const fitting *job)
+{
+    size_t count = 0;
+    for (const trf_series *series = job->series; series < job->series + job->count; series++) {
+        trf_trend trend;
+        if (!trf_series_trend(series, &trend))
+            continue;
+        job->trial[series->from].origin = series->readings->from;
+        job->trial[series->to].origin = series->readings->to;
+        job->estimates[count++] = (trf_estimate){
+            series->from, series->to, llround(-log1p(trend.slope) / drift_unit), trend.error};
+    }
+    trf_span_clocks(job->log, job->estimates, count, job->values, job->clocks);
+    for (size_t i = 0; i < job->clocks; i++)
+        job->trial[i].drift = expm1(fmax(-0.1, fmin((double)job->values[i] * drift_unit, 0.1)));
+    return count > 0;
+}
+
+static bool estimate_offset(const fitting *job, const trf_series *series, trf_estimate *estimate)
+{
+    double gaps[TRF_SERIES_SLOTS];
+    double work[TRF_SERIES_SLOTS];
+    int64_t first = delay_of(job->trial, series, 0);
+    for (size_t i = 0; i < series->count; i++)
+        gaps[i] = (double)trf_shifted(delay_of(job->trial, series, i), -first);
+    double spread = gsl_stats_mad0(gaps, 1, series->count, work);
+    int64_t gap = trf_add_clamped(first, llround(gsl_stats_median(gaps, 1, series->count)));
+    *estimate = (trf_estimate){series->from, series->to, -gap,
+                               series->count >= STEADINESS ? spread : INFINITY};
+    if (fabs((double)gap) <= STEADINESS * spread)
+        estimate->difference = 0;
+    return imaxabs(estimate->difference) / PROOF <= job->worst;
+}
+
+static void add_offsets(const fitting *job)
+{
+    for (size_t i = 0; i < job->clocks; i++)
+        job->trial[i].offset = trf_add_clamped(job->trial[i].offset, job->values[i]);
+}
+
+static void align_barriers(const fitting *job)
+{
+    size_t count = 0;
+    for (const trf_series *series = job->series; series < job->series + job->count; series++)
+        if (series->relation == TRF_COINCIDES && series->count)
+            count += estimate_offset(job, series, &job->estimates[count]);
+    trf_span_clocks(job->log, job->estimates, count, job->values, job->clocks);
+    add_offsets(job);
+}
+
+static void satisfy_bounds(const fitting *job)
+{
+    size_t count = 0;
+    for (const trf_series *series = job->series; series < job->series + job->count; series++) {
+        trf_bound bound = {series->from, series->to, INT64_MAX};
+        for (size_t i = 0; i < series->count && series->relation == TRF_CAUSES; i++)
+            bound.delay = TRF_MIN(bound.delay, delay_of(job->trial, series, i));
+        if (bound.delay != INT64_MAX)
+            job->bounds[count++] = bound;
+    }
+    trf_solve_offsets(job->log, job->bounds, count, TRF_MIN(job->worst, (int64_t)MAX_LATENCY),
+                      job->values, job->clocks);
+    add_offsets(job);
+}
+
+/* Tries offsets alone and then with drift, and keeps what does best. */
+static void choose(const fitting *job, score best, trf_fit *fit)
+{
+    for (int round = 0; round < 2 && !trf_failed(job->log); round++) {
+        memset(job->trial, 0, job->clocks * sizeof *job->trial);
+        if (round && !fit_drifts(job))
+            return;
+        align_barriers(job);
+        satisfy_bounds(job);
+        score trial = score_of(job, job->trial);
+        if (trial.early < best.early || (trial.early == 0 && trial.margin >= best.margin)) {
+            best = trial;
+            fit->margin = trial.margin;
+            memcpy(fit->of, job->trial, job->clocks * sizeof *job->trial);
+        }
+    }
+}
+
+void trf_fit_clocks(trf_log *log, const trf_series *series, size_t count, trf_fit *fit)
+{
+    fitting job = {.log = log, .series = series, .count = count, .clocks = fit->clocks};
+    score recorded = score_of(&job, fit->of);
+    fit->margin = recorded.margin;
+    if (recorded.margin >= 0)
+        return;
+    job.worst = -recorded.margin;
+    job.trial = TRF_NEW(log, trf_correction, job.clocks);
+    job.estimates = TRF_NEW(log, trf_estimate, count);
+    job.bounds = TRF_NEW(log, trf_bound, count);
+    job.values = TRF_NEW(log, int64_t, job.clocks);
+    if (job.trial && job.estimates && job.bounds && job.values)
+        choose(&job, recorded, fit);
+    free(job.trial);
+    free(job.estimates);
+    free(job.bounds);
+    free(job.values);
+}
