@@ -21,7 +21,7 @@ static bool flush(trf_files *files, trf_run *run)
     return run->blob && (!size || trf_blob_append(run->blob, run->unwritten.items, size));
 }
 
-static bool flush_and_free_buffer(trf_files *files, trf_run *run)
+bool trf_run_flush(trf_files *files, trf_run *run)
 {
     bool whole = flush(files, run);
     free(run->unwritten.items);
@@ -51,7 +51,7 @@ bool trf_run_drain(trf_files *files, trf_run *run, trf_strand *strand)
     for (size_t count; !trf_failed(files->log) && (count = strand->read(strand, batch, TRF_BATCH));)
         trf_run_append(files, run, batch, count);
     trf_close_strand(strand);
-    return flush_and_free_buffer(files, run) && !trf_failed(files->log);
+    return trf_run_flush(files, run) && !trf_failed(files->log);
 }
 
 void trf_run_free(trf_run *run)
@@ -88,8 +88,7 @@ static void close_run(trf_strand *strand)
 
 trf_strand *trf_run_read(trf_files *files, trf_run *run)
 {
-    run_reader *reader =
-        flush_and_free_buffer(files, run) ? TRF_NEW(files->log, run_reader, 1) : NULL;
+    run_reader *reader = trf_run_flush(files, run) ? TRF_NEW(files->log, run_reader, 1) : NULL;
     if (!reader)
         return NULL;
     *reader = (run_reader){.strand = {.read = read_run, .close = close_run}, .blob = run->blob};

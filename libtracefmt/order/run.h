@@ -13,6 +13,8 @@ typedef struct {
 
 /* Starts zeroed. Different runs may be written from different threads. */
 bool trf_run_append(trf_files *files, trf_run *run, const trf_event *events, size_t count);
+/* Writes what is buffered and frees the buffer, for a caller that has many runs. */
+bool trf_run_flush(trf_files *files, trf_run *run);
 /* Appends all that the strand has left, and closes it. */
 bool trf_run_drain(trf_files *files, trf_run *run, trf_strand *strand);
 void trf_run_free(trf_run *run);

@@ -132,13 +132,18 @@ void trf_sorter_visit(trf_sorter *sorter, void (*visit)(void *context, const trf
     trf_close_strand(sorted);
 }
 
+void trf_sorter_drain(trf_sorter *sorter, trf_strand *strand)
+{
+    trf_event batch[TRF_BATCH];
+    for (size_t count;
+         !trf_failed(&sorter->trace->log) && (count = strand->read(strand, batch, TRF_BATCH));)
+        trf_sorter_add(sorter, batch, count);
+    trf_close_strand(strand);
+}
+
 trf_strand *trf_sort(trf_trace *trace, trf_strand *unsorted)
 {
     trf_sorter sorter = {.trace = trace};
-    trf_event batch[TRF_BATCH];
-    for (size_t count;
-         !trf_failed(&trace->log) && (count = unsorted->read(unsorted, batch, TRF_BATCH));)
-        trf_sorter_add(&sorter, batch, count);
-    trf_close_strand(unsorted);
+    trf_sorter_drain(&sorter, unsorted);
     return trf_sorter_finish(&sorter);
 }

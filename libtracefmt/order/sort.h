@@ -12,6 +12,8 @@ typedef struct {
 } trf_sorter;
 
 bool trf_sorter_add(trf_sorter *sorter, const trf_event *events, size_t count);
+/* Adds all that the strand has left, and closes it. */
+void trf_sorter_drain(trf_sorter *sorter, trf_strand *strand);
 /* Frees the sorter, also after a failure. */
 trf_strand *trf_sorter_finish(trf_sorter *sorter);
 

@@ -4,6 +4,7 @@
 #define FORMATS(X) \
     X(trf_stream_format) \
     X(trf_tau_format) \
+    X(trf_stf_format) \
     X(trf_otf2_format) \
     X(trf_clog2_format) \
     X(trf_clog_format) \

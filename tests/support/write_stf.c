@@ -20,7 +20,7 @@ typedef struct {
     stf_writer *parts;
     gen_message *unwritten; /* messages go in the order of their earlier ends */
     size_t unwritten_count, unwritten_capacity, sorted_count;
-    uint64_t end;
+    uint64_t end, calls, messages, collectives;
 } writer;
 
 static uint64_t stamp_of(gen_stamp at)
@@ -38,6 +38,7 @@ static void put_call(writer *out, uint32_t rank, gen_kind kind, uint32_t functio
         put_event_kind(part, out->is_wide ? WIDE_LEAVE_FUNCTION : LEAVE_FUNCTION, stamp);
         PUT(part, out->is_wide ? "44" : "4", rank, 0);
     }
+    out->calls += kind == GEN_ENTER;
     out->end = TRF_MAX(out->end, stamp);
 }
 
@@ -84,6 +85,7 @@ static void keep_message(void *context, const gen_message *message)
 static void put_message(writer *out, const gen_message *message)
 {
     stf_writer *part = &out->parts[MESSAGES];
+    out->messages++;
     put_event_kind(part, out->is_wide ? WIDE_ONE_TO_ONE : ONE_TO_ONE, earlier_end(message));
     PUT(part, "48424", message->sender, stamp_of(message->received) - stamp_of(message->sent),
         message->receiver, WORLD, message->bytes);
@@ -119,6 +121,7 @@ static void put_collective(void *context, const gen_collective *call)
     uint64_t first = UINT64_MAX;
     for (uint32_t rank = 0; rank < ranks; rank++)
         first = TRF_MIN(first, stamp_of(call->entered[rank]));
+    out->collectives++;
     put_event_kind(part, kind, first);
     bool has_root = kind == ONE_TO_ALL || kind == ALL_TO_ONE;
     if (has_root)
@@ -165,6 +168,13 @@ static void put_processes(const gen_shape *shape, stf_writer *part)
     put_group(part, shape->nodes + 1, "All_Nodes", GROUP_BIT, GROUP_BIT + shape->nodes);
 }
 
+static void put_info(stf_writer *part, const char *text)
+{
+    put_kind(part, INFO);
+    PUT(part, "4", 4);
+    put_text(part, text);
+}
+
 static void put_declarations(const writer *out, stf_writer *part)
 {
     static const uint64_t operation_types[] = {
@@ -184,14 +194,18 @@ static void put_declarations(const writer *out, stf_writer *part)
         put_text(part, gen_function_name(function).text);
         PUT(part, "1", operation_types[function]);
     }
-    put_kind(part, INFO);
-    PUT(part, "4", 4);
-    put_text(part, "Synthetic trace, made by the trace generator of tracefmt");
+    put_info(part, "Synthetic trace, made by the trace generator of tracefmt");
     for (uint32_t function = 0; function <= gen_function_count(out->shape); function++) {
         put_kind(part, FUNCTION_DEFINITION);
         PUT(part, "444", FIRST_FUNCTION_ID + function, FIRST_FUNCTION_STRING + function,
             function < GEN_MAIN ? CLASS_MPI : CLASS_APPLICATION);
     }
+    char totals[200];
+    snprintf(
+        totals, sizeof totals,
+        "number of events: %ju functions, %ju onetoones, %ju collectives, 0 scopes, 0 counters",
+        (uintmax_t)out->calls, (uintmax_t)out->messages, (uintmax_t)out->collectives);
+    put_info(part, totals);
 }
 
 static void put_string(stf_writer *index, uint32_t id, const char *text)
@@ -210,14 +224,15 @@ static void put_strings(const gen_shape *shape, stf_writer *index)
     put_string(index, FIRST_FUNCTION_STRING + gen_function_count(shape), "User_Code");
 }
 
-static void declare_part(const gen_shape *shape, stf_writer *index, uint32_t part,
-                         const char *suffix)
+static void declare_part(stf_writer *index, uint32_t part, const char *suffix)
 {
     put_kind(index, FILE_DECLARATION);
     PUT(index, "41", 0x10001 + part, part == DECLARATIONS ? 2 : 0);
     put_text(index, suffix + 1);
-    if (part == DECLARATIONS)
-        return;
+}
+
+static void describe_part(const gen_shape *shape, stf_writer *index, uint32_t part)
+{
     bool of_all = part < FIRST_PROCESS;
     put_kind(index, WILLY_LIST);
     PUT(index, "22444", part, 1, of_all ? 0 : part - FIRST_PROCESS,
@@ -234,17 +249,20 @@ static void write_index(writer *out, const char *path, uint32_t block_bytes)
     size_t declared = 0;
     stf_writer index = {.file = spool_create(1, "%s", path), .renumbers = out->is_wide};
     put_layouts(&index);
-    put_strings(out->shape, &index);
     for (uint32_t part = 0; part < parts; part++) {
         spool *file = &out->parts[part].file;
         if (part != DECLARATIONS && !out->parts[part].clock) {
             unlink(file->path);
         } else {
             suffixes[declared] = strdup(file->path + strlen(path));
-            declare_part(out->shape, &index, part, suffixes[declared++]);
+            declare_part(&index, part, suffixes[declared++]);
         }
         spool_close(file);
     }
+    put_strings(out->shape, &index);
+    for (uint32_t part = MESSAGES; part < parts; part++)
+        if (out->parts[part].clock)
+            describe_part(out->shape, &index, part);
     spool_close(&index.file);
     if (block_bytes)
         pack_single_file(path, suffixes, declared, block_bytes);

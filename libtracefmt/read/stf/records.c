@@ -1,0 +1,97 @@
+#include "read/stf/records.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+enum { MAX_RECORD_BYTES = 16 << 20 };
+
+void stf_reader_free(stf_reader *reader)
+{
+    if (reader->cursor.blob)
+        trf_cursor_free(&reader->cursor);
+    free(reader->measured);
+    reader->measured = NULL;
+}
+
+bool stf_fault(stf_reader *reader, const char *format, ...)
+{
+    char cause[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    trf_say(reader->schema->log, reader->severity, "%s: byte %ju: %s%s", reader->cursor.blob->name,
+            (uintmax_t)(trf_cursor_offset(&reader->cursor) - reader->record_size), cause,
+            reader->severity == TRF_DAMAGE ? "; the records before that are used" : "");
+    reader->has_stopped = true;
+    reader->cursor.at = reader->cursor.end;
+    return false;
+}
+
+void stf_note_skipped(const stf_reader *reader, const stf_record *record)
+{
+    if (!atomic_exchange(&record->layout->was_noted, true))
+        trf_note(reader->schema->log, "%s: records of kind \"%s\" are not read",
+                 reader->cursor.blob->name, record->layout->name);
+}
+
+static bool need(stf_reader *reader, const stf_layout *layout, uint64_t size)
+{
+    if (size > MAX_RECORD_BYTES)
+        return stf_fault(reader, "a record of kind \"%s\" is longer than the limit of %d bytes",
+                         layout->name, MAX_RECORD_BYTES);
+    return trf_cursor_need(&reader->cursor, size) ||
+           stf_fault(reader, "is cut off inside a record of kind \"%s\"", layout->name);
+}
+
+/* Arrays that share a count are stored one after the other. Returns the record's size, or 0. */
+static size_t measure(stf_reader *reader, const stf_layout *layout)
+{
+    if (!reader->measured &&
+        !(reader->measured = TRF_NEW(reader->schema->log, stf_place, STF_FIELD_COUNT)))
+        return 0;
+    memset(reader->measured, 0, STF_FIELD_COUNT * sizeof *reader->measured);
+    size_t size = 1;
+    uint64_t length = 0;
+    unsigned arrays_left = 0;
+    for (const stf_entry *entry = layout->entries; entry < layout->entries + layout->entry_count;
+         entry++) {
+        uint64_t count = arrays_left && !entry->is_count ? length : 1;
+        if (!need(reader, layout, size + count * entry->size))
+            return 0;
+        if (entry->is_count) {
+            length = stf_load(reader->cursor.at + size, entry->size, false);
+            length = TRF_MIN(length, MAX_RECORD_BYTES);
+        }
+        arrays_left = entry->is_count ? entry->arrays : arrays_left - (arrays_left > 0);
+        reader->measured[entry->field] =
+            (stf_place){(uint32_t)size, (uint32_t)count, entry->size, entry->is_signed};
+        size += count * entry->size;
+    }
+    return size;
+}
+
+bool stf_next_slowly(stf_reader *reader, stf_record *record)
+{
+    reader->record_size = 0;
+    if (reader->has_stopped || trf_failed(reader->schema->log) ||
+        !trf_cursor_need(&reader->cursor, 1))
+        return false;
+    stf_layout *layout = reader->schema->layouts[*reader->cursor.at];
+    if (!layout)
+        return stf_fault(reader, "is corrupt: the index has no layout for record kind 0x%02x",
+                         *reader->cursor.at);
+    if (layout->refusal) {
+        reader->severity = TRF_ERROR;
+        return stf_fault(reader, "this variant of STF is not read: record kind \"%s\" %s",
+                         layout->name, layout->refusal);
+    }
+    size_t size = layout->size ? layout->size : measure(reader, layout);
+    if (!size || !need(reader, layout, size))
+        return false;
+    *record =
+        (stf_record){layout, reader->cursor.at, layout->size ? layout->places : reader->measured};
+    reader->cursor.at += size;
+    reader->record_size = size;
+    return true;
+}
