@@ -27,8 +27,9 @@ Times count from the first event, and are those that were recorded.
 	has the arguments _root_, _bytes_, _received_ and _communicator_, as far as they
 	were recorded, and values that the program attached are in _info_. A call that
 	never returned ends with the last call on its timeline and has _unfinished_. Slices
-	must nest, so a call that ends before one that began inside it goes to an _overlap_
-	track beside its thread. Calls nested over 250 deep go to further tracks too.
+	must nest, so a call that ends before one that began inside it goes to a _lane_
+	beside its thread. So do calls nested over 250 deep, and device commands that the
+	tracer did not record as calls.
 
 *Messages*
 	Each end is an instant, _send_ or _receive_, with _peer_, _tag_, _bytes_ and
@@ -49,6 +50,12 @@ A browser loads about 500 MB of protobuf or 250 MB of JSON. A note says when the
 output is larger.
 
 # OPTIONS
+
+*--criticalpath*
+	Add a track above the ranks with the critical path of *trreport*(1): a slice for
+	each stay on a rank, and in it the functions. If the analysis has to repair the
+	clocks, the path is off against the other tracks by the shift that it notes;
+	convert the output of *trmerge --sync* to have them agree.
 
 *--json*
 	Write Chrome JSON, whatever the output is called.

@@ -3,7 +3,7 @@
 
 #include "common/tool.h"
 
-enum { JSON = OWN_KEYS };
+enum { JSON = OWN_KEYS, CRITICAL_PATH };
 
 static trf_perfetto_options options;
 
@@ -20,6 +20,9 @@ static error_t parse(int key, char *argument, struct argp_state *state)
     case JSON:
         options.json = true;
         return 0;
+    case CRITICAL_PATH:
+        options.critical_path = true;
+        return 0;
     case ARGP_KEY_END:
         if (has_extension(tool.output, ".gz"))
             argp_error(state, "the output is not compressed; pipe it through gzip to get %s",
@@ -34,7 +37,10 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 static const struct argp parser = {
     .options =
         (const struct argp_option[]){
-            {"json", JSON, NULL, 0, "Write Chrome JSON, as for an output named *.json", 0}, {0}},
+            {"criticalpath", CRITICAL_PATH, NULL, 0, "Add the critical path as a track", 0},
+            {"critical-path", CRITICAL_PATH, NULL, OPTION_ALIAS | OPTION_HIDDEN, NULL, 0},
+            {"json", JSON, NULL, 0, "Write Chrome JSON, as for an output named *.json", 0},
+            {0}},
     .parser = parse,
     .args_doc = "[TRACE...]",
     .doc = "Convert a trace for the Perfetto UI.",

@@ -39,6 +39,20 @@ struct trf_report {
     TRF_VECTOR(trf_table *) tables;
 };
 
+/* Sees the events of a report's pass, in time order. */
+typedef struct {
+    uint32_t kinds;
+    bool durations_suffice;
+    bool (*start)(void *context, trf_trace *trace); /* once the trace is open */
+    void (*feed)(void *context, const trf_event *events, size_t count);
+    void *context;
+} trf_observer;
+
+/* As trf_report_run, for code that builds on the tables. Reports that need timestamps are left out
+ * if the trace has none. `observer` may be NULL. */
+trf_report *trf_report_gather(trf_trace *trace, const char *const *names,
+                              const trf_observer *observer);
+
 /* NULL on failure, which trf_table_add_row tolerates. */
 trf_table *trf_report_add_table(trf_report *report, const char *name, const char *title,
                                 const trf_column *columns);

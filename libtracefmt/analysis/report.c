@@ -23,6 +23,8 @@ typedef struct {
     running_analysis running[MAX_REQUESTS];
     size_t running_count;
     unsigned workers;
+    const trf_observer *observer;
+    bool skips_timed_reports; /* if the trace is untimed */
 } pass;
 
 static running_analysis *running_for(pass *job, const trf_request *request)
@@ -99,7 +101,7 @@ static trf_needs joint_needs(const pass *job)
         needs.kinds |= own.kinds;
         needs.order = own.order == needs.order ? own.order : TRF_ORDER_TIME;
     }
-    return needs;
+    return job->observer ? (trf_needs){needs.kinds | job->observer->kinds, TRF_ORDER_TIME} : needs;
 }
 
 static void fold_strand(void *context, unsigned worker, size_t task)
@@ -111,19 +113,46 @@ static void fold_strand(void *context, unsigned worker, size_t task)
          !trf_failed(&job->trace->log) && (count = strand->read(strand, batch, TRF_BATCH));) {
         for (size_t i = 0; i < job->running_count; i++)
             job->running[i].analysis->feed(job->running[i].states[worker], batch, count);
+        if (job->observer)
+            job->observer->feed(job->observer->context, batch, count);
         trf_count_progress(job->trace, worker, count);
     }
     trf_close_strand(strand);
     job->trace->strands.items[task] = NULL;
 }
 
+static void skip_timed_reports(pass *job)
+{
+    size_t requests = 0;
+    size_t running = 0;
+    for (size_t i = 0; i < job->request_count; i++)
+        if (job->requests[i].type->analysis->durations_suffice)
+            job->requests[requests++] = job->requests[i];
+    for (size_t i = 0; i < job->running_count; i++)
+        if (job->running[i].analysis->durations_suffice)
+            job->running[running++] = job->running[i];
+    job->request_count = requests;
+    job->running_count = running;
+}
+
+static bool open_trace(pass *job)
+{
+    trf_trace *trace = job->trace;
+    const trf_observer *observer = job->observer;
+    trace->durations_suffice = !observer || observer->durations_suffice;
+    for (size_t i = 0; i < job->running_count && !job->skips_timed_reports; i++)
+        trace->durations_suffice &= job->running[i].analysis->durations_suffice;
+    if (!trf_start(trace, joint_needs(job)))
+        return false;
+    if (trace->untimed)
+        skip_timed_reports(job);
+    return !observer || observer->start(observer->context, trace);
+}
+
 static bool run_pass(pass *job)
 {
     trf_trace *trace = job->trace;
-    trace->durations_suffice = true;
-    for (size_t i = 0; i < job->running_count; i++)
-        trace->durations_suffice &= job->running[i].analysis->durations_suffice;
-    if (!trf_start(trace, joint_needs(job)))
+    if (!open_trace(job))
         return false;
     job->workers = (unsigned)TRF_MAX(1, TRF_MIN(trace->threads, trace->strands.count));
     for (running_analysis *one = job->running; one < job->running + job->running_count; one++) {
@@ -162,8 +191,9 @@ static void arrange_rows(const trf_report *report, const trf_report_options *opt
                  options->sort, offered);
 }
 
-trf_report *trf_report_run(trf_trace *trace, const char *const *names,
-                           const trf_report_options *options)
+static trf_report *run(trf_trace *trace, const char *const *names,
+                       const trf_report_options *options, const trf_observer *observer,
+                       bool skips_timed_reports)
 {
     static const trf_report_options defaults;
     options = options ? options : &defaults;
@@ -171,6 +201,8 @@ trf_report *trf_report_run(trf_trace *trace, const char *const *names,
     trf_report *report = TRF_NEW(&trace->log, trf_report, 1);
     if (job && report) {
         job->trace = report->trace = trace;
+        job->observer = observer;
+        job->skips_timed_reports = skips_timed_reports;
         if (plan(job, names, options->by) && run_pass(job)) {
             for (const trf_request *request = job->requests;
                  request < job->requests + job->request_count; request++)
@@ -187,6 +219,18 @@ trf_report *trf_report_run(trf_trace *trace, const char *const *names,
         return report;
     trf_report_free(report);
     return NULL;
+}
+
+trf_report *trf_report_run(trf_trace *trace, const char *const *names,
+                           const trf_report_options *options)
+{
+    return run(trace, names, options, NULL, false);
+}
+
+trf_report *trf_report_gather(trf_trace *trace, const char *const *names,
+                              const trf_observer *observer)
+{
+    return run(trace, names, NULL, observer, true);
 }
 
 trf_table *trf_report_add_table(trf_report *report, const char *name, const char *title,

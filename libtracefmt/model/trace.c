@@ -14,6 +14,20 @@ trf_trace *trf_trace_new(void)
     return trace;
 }
 
+trf_trace *trf_trace_like(trf_trace *model)
+{
+    trf_trace *trace = trf_trace_new();
+    if (!trace) {
+        trf_fail(&model->log, "out of memory");
+        return NULL;
+    }
+    for (size_t i = 0; i < model->transforms.count; i++)
+        TRF_PUSH(&trace->log, trace->transforms, model->transforms.items[i]);
+    trf_set_format(trace, model->forced_format);
+    trf_set_threads(trace, model->threads);
+    return trace;
+}
+
 void trf_close_strand(trf_strand *strand)
 {
     if (strand)

@@ -85,6 +85,9 @@ struct trf_trace {
     atomic_uint_fast64_t events_read;
 };
 
+/* A new trace with the same settings and no inputs, which `model` must outlive. NULL on failure. */
+trf_trace *trf_trace_like(trf_trace *model);
+
 /* These two take ownership, even when they fail. */
 bool trf_add_strand(trf_trace *trace, trf_strand *strand);
 /* For what strands share: it is released after the last of them is closed. */

@@ -58,15 +58,11 @@ static bool have_same_ids(const trf_definitions *a, const trf_definitions *b)
 
 static bool open_twin(twin_reader *reader, trf_trace *trace)
 {
-    trf_trace *twin = reader->twin = trf_trace_new();
+    trf_trace *twin = reader->twin = trf_trace_like(trace);
     if (!twin)
-        return trf_fail(&trace->log, "out of memory");
+        return false;
     for (size_t i = 0; i < trace->paths.count; i++)
         trf_add_input(twin, trace->paths.items[i]);
-    for (size_t i = 0; i < trace->transforms.count; i++)
-        TRF_PUSH(&twin->log, twin->transforms, trace->transforms.items[i]);
-    trf_set_format(twin, trace->forced_format);
-    trf_set_threads(twin, trace->threads);
     trf_start(twin, (trf_needs){trace->wanted_kinds, TRF_ORDER_TIME});
     return pass_on_failure(reader) &&
            (have_same_ids(&trace->defs, &twin->defs) ||

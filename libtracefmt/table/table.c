@@ -42,7 +42,7 @@ void trf_table_add_remark(trf_table *table, const char *remark)
 
 size_t trf_table_rows(const trf_table *table)
 {
-    return table->column_count ? table->cells.count / table->column_count : 0;
+    return table && table->column_count ? table->cells.count / table->column_count : 0;
 }
 
 bool trf_cell_is_empty(trf_cell cell, trf_column_type type)
@@ -69,6 +69,18 @@ const trf_cell *trf_table_cell(const trf_table *table, size_t row, const char *c
     uint32_t index = table ? trf_table_column(table, column) : TRF_NONE;
     return index != TRF_NONE && row < trf_table_rows(table) ? trf_table_row(table, row) + index
                                                             : NULL;
+}
+
+int64_t trf_table_integer(const trf_table *table, size_t row, const char *column)
+{
+    const trf_cell *cell = trf_table_cell(table, row, column);
+    return cell ? cell->integer : TRF_NO_INTEGER;
+}
+
+const char *trf_table_text(const trf_table *table, size_t row, const char *column)
+{
+    const trf_cell *cell = trf_table_cell(table, row, column);
+    return cell ? cell->text : NULL;
 }
 
 static int compare_cells(trf_cell a, trf_cell b, trf_column_type type)

@@ -57,7 +57,10 @@ void trf_table_add_row(trf_table *table, const trf_cell *cells);
     trf_table_add_remark(table, (table) ? trf_table_printf(table, __VA_ARGS__) : NULL)
 void trf_table_add_remark(trf_table *table, const char *remark);
 
+/* These three take a NULL table as an empty one, and a missing cell as an empty one. */
 size_t trf_table_rows(const trf_table *table);
+int64_t trf_table_integer(const trf_table *table, size_t row, const char *column);
+const char *trf_table_text(const trf_table *table, size_t row, const char *column);
 
 static inline const trf_cell *trf_table_row(const trf_table *table, size_t row)
 {

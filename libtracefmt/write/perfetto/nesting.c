@@ -98,18 +98,20 @@ static void end_nested(trf_nesting *nesting, uint32_t location, size_t place)
     trf_draw(nesting->canvas, &end);
 }
 
-static uint32_t take_lane(trf_nesting *nesting, uint32_t location, const trf_item *begin)
+void trf_draw_in_lane(trf_nesting *nesting, uint32_t location, trf_item *begin)
 {
     trf_nest *nest = &nesting->of[location];
     size_t i = 0;
     while (i < nest->lanes.count && nest->lanes.items[i].busy_until > begin->time)
         i++;
-    if (i == nest->lanes.count &&
-        !TRF_PUSH(&nesting->canvas->trace->log, nest->lanes,
-                  (trf_lane){trf_add_lane(nesting->canvas, location, "overlap", i + 1), 0}))
-        return location;
-    nest->lanes.items[i].busy_until = begin->time + begin->duration;
-    return nest->lanes.items[i].track;
+    if (i == nest->lanes.count)
+        TRF_PUSH(&nesting->canvas->trace->log, nest->lanes,
+                 (trf_lane){trf_add_lane(nesting->canvas, location, "lane", i + 1), 0});
+    if (i < nest->lanes.count) {
+        nest->lanes.items[i].busy_until = begin->time + begin->duration;
+        begin->track = nest->lanes.items[i].track;
+    }
+    trf_draw_slice(nesting->canvas, begin);
 }
 
 /* The call ended before others that began inside it. What it held passes to the call around it. */
@@ -124,8 +126,7 @@ static void end_crossed(trf_nesting *nesting, uint32_t location, size_t place)
         inner--;
     bool stays_held = must_hold(nest, inner ? &frames[inner - 1] : NULL, &held[place], true);
     size_t kept = stays_held ? place + 1 : frames[inner].cookie;
-    held[place].track = take_lane(nesting, location, &held[place]);
-    trf_draw_slice(nesting->canvas, &held[place]);
+    trf_draw_in_lane(nesting, location, &held[place]);
     draw_held(nesting, nest, place + 1, kept);
     memmove(held + place, held + kept, (nest->held.count - kept) * sizeof *held);
     nest->held.count -= kept - place;

@@ -33,6 +33,8 @@ void trf_nesting_free(trf_nesting *nesting);
 /* These two take over `info`, which is on the heap or NULL. */
 void trf_nest_enter(trf_nesting *nesting, const trf_event *event, char *info);
 void trf_nest_leave(trf_nesting *nesting, const trf_event *event, char *info);
+/* Writes a slice that need not nest with the calls, on a lane beside the location's track. */
+void trf_draw_in_lane(trf_nesting *nesting, uint32_t location, trf_item *begin);
 /* For an instant on the track of a location. */
 void trf_nest_instant(trf_nesting *nesting, const trf_item *instant);
 /* For a head with the time of its tail: writes the tail now, if it is held at that location. */

@@ -1,16 +1,21 @@
 /* A trace for the Perfetto UI. */
 #include <math.h>
 
+#include "analysis/analysis.h"
 #include "model/info.h"
 #include "pipeline/pipeline.h"
 #include "write/perfetto/arrows.h"
+#include "write/perfetto/path.h"
 
 typedef struct {
     trf_canvas canvas;
     trf_nesting nesting;
     trf_arrows arrows;
-    trf_info *infos; /* by location: what waits for its enter, leave or mark */
+    trf_info *infos;      /* by location: what waits for its enter, leave or mark */
+    bool *is_called;      /* by function */
+    trf_event copy_leave; /* waits for the command that may follow with its size */
     uint64_t unreal_readings;
+    const char *path;
 } writer;
 
 static char *format_info(writer *out, const trf_event *event)
@@ -52,17 +57,11 @@ static void draw_reading(writer *out, const trf_event *event)
     trf_draw(&out->canvas, &reading);
 }
 
-/* What a collective or a device command moved becomes the arguments of its call. */
-static void annotate_call(writer *out, const trf_event *event)
+static void annotate_collective(writer *out, const trf_event *event)
 {
     trf_item *begin = trf_open_begin(&out->nesting, event->location);
     if (!begin || begin->arg_count)
         return;
-    if (event->kind == TRF_COMMAND) {
-        if (begin->label == TRF_LABEL_FUNCTIONS + event->ref && trf_is_copy(event->operation))
-            trf_add_arg(begin, TRF_ARG_BYTES, event->value);
-        return;
-    }
     trf_add_arg(begin, TRF_ARG_ROOT, event->root);
     trf_add_arg(begin, TRF_ARG_BYTES, event->value);
     trf_add_arg(begin, TRF_ARG_RECEIVED, event->received);
@@ -70,39 +69,104 @@ static void annotate_call(writer *out, const trf_event *event)
         trf_add_arg(begin, TRF_ARG_COMMUNICATOR, event->ref);
 }
 
-static void draw_events(writer *out, const trf_event *events, size_t count)
+/* Some tracers record a command as a call too, and some only as itself. */
+static void draw_command(writer *out, const trf_event *event)
 {
-    for (const trf_event *event = events; event < events + count; event++) {
-        if (event->kind == TRF_ENTER)
-            trf_nest_enter(&out->nesting, event, take_info(out, event));
-        else if (event->kind == TRF_LEAVE)
+    trf_item own = {.kind = TRF_ITEM_BEGIN,
+                    .time = trf_canvas_time(&out->canvas, event->time - event->duration),
+                    .label = TRF_LABEL_FUNCTIONS + event->ref};
+    trf_item *begin =
+        out->is_called[event->ref] ? trf_open_begin(&out->nesting, event->location) : &own;
+    if (begin && begin->label == own.label && !begin->arg_count && trf_is_copy(event->operation))
+        trf_add_arg(begin, TRF_ARG_BYTES, event->value);
+    own.duration = trf_canvas_time(&out->canvas, event->time) - own.time;
+    if (begin == &own)
+        trf_draw_in_lane(&out->nesting, event->location, &own);
+}
+
+static void leave_copy(writer *out)
+{
+    trf_nest_leave(&out->nesting, &out->copy_leave, take_info(out, &out->copy_leave));
+    out->copy_leave.kind = TRF_NO_EVENT;
+}
+
+static inline void draw_event(writer *out, const trf_event *event)
+{
+    if (event->kind == TRF_COMMAND)
+        draw_command(out, event);
+    if (out->copy_leave.kind)
+        leave_copy(out);
+    switch (event->kind) {
+    case TRF_ENTER:
+        out->is_called[event->ref] = true;
+        trf_nest_enter(&out->nesting, event, take_info(out, event));
+        break;
+    case TRF_LEAVE:
+        if (trf_is_copy(out->canvas.trace->defs.functions.items[event->ref].role))
+            out->copy_leave = *event;
+        else
             trf_nest_leave(&out->nesting, event, take_info(out, event));
-        else if (event->kind == TRF_COUNTER)
-            draw_reading(out, event);
-        else if (event->kind == TRF_MARK)
-            draw_mark(out, event);
-        else if (event->kind == TRF_INFO)
-            trf_info_gather(&out->infos[event->location], event);
-        else if (event->kind == TRF_COLLECTIVE_END || event->kind == TRF_COMMAND)
-            annotate_call(out, event);
+        break;
+    case TRF_COUNTER:
+        draw_reading(out, event);
+        break;
+    case TRF_MARK:
+        draw_mark(out, event);
+        break;
+    case TRF_INFO:
+        trf_info_gather(&out->infos[event->location], event);
+        break;
+    case TRF_COLLECTIVE_END:
+        annotate_collective(out, event);
+        break;
+    default:
         if ((TRF_MESSAGES | TRF_COMMANDS) >> event->kind & 1)
             trf_arrows_add(&out->arrows, event);
     }
 }
 
-static bool start_drawing(writer *out, const char *path)
+static void draw_events(void *context, const trf_event *events, size_t count)
 {
-    trf_trace *trace = out->canvas.trace;
-    out->canvas.output = trf_create_output(trace, path, out->canvas.encoder->output_kind);
+    for (const trf_event *event = events; event < events + count; event++)
+        draw_event(context, event);
+}
+
+static bool start_drawing(void *context, trf_trace *trace)
+{
+    writer *out = context;
+    out->canvas.output = trf_create_output(trace, out->path, out->canvas.encoder->output_kind);
     out->infos = TRF_NEW(&trace->log, trf_info, trace->defs.locations.count);
-    return out->canvas.output && out->infos && trf_canvas_start(&out->canvas) &&
+    out->is_called = TRF_NEW(&trace->log, bool, trace->defs.functions.count);
+    return out->canvas.output && out->infos && out->is_called && trf_canvas_start(&out->canvas) &&
            trf_nesting_init(&out->nesting, &out->canvas) &&
            trf_arrows_init(&out->arrows, &out->nesting);
+}
+
+static void draw_trace(writer *out)
+{
+    trf_trace *trace = out->canvas.trace;
+    const trf_event *events;
+    if (trf_start(trace, (trf_needs){TRF_EVERYTHING, TRF_ORDER_TIME}) && start_drawing(out, trace))
+        for (size_t count; (count = trf_pull(trace, &events));)
+            draw_events(out, events, count);
+}
+
+static void draw_trace_and_critical_path(writer *out)
+{
+    static const char *const names[] = {"criticalsteps", NULL};
+    const trf_observer observer = {
+        .kinds = TRF_EVERYTHING, .start = start_drawing, .feed = draw_events, .context = out};
+    trf_report *report = trf_report_gather(out->canvas.trace, names, &observer);
+    if (report)
+        trf_draw_critical_path(&out->canvas, trf_report_table(report, names[0]));
+    trf_report_free(report);
 }
 
 static void finish_drawing(writer *out)
 {
     trf_log *log = &out->canvas.trace->log;
+    if (out->copy_leave.kind)
+        leave_copy(out);
     trf_arrows_finish(&out->arrows);
     trf_nesting_finish(&out->nesting);
     trf_output_text(out->canvas.output, out->canvas.encoder->ending);
@@ -122,18 +186,15 @@ trf_status trf_write_perfetto(trf_trace *trace, const char *path,
 {
     bool json = options && options->json;
     writer out = {
-        .canvas = {.trace = trace, .encoder = json ? &trf_chrome_encoder : &trf_protobuf_encoder}};
-    if (trf_start(trace, (trf_needs){TRF_EVERYTHING, TRF_ORDER_TIME}) &&
-        start_drawing(&out, path)) {
-        const trf_event *events;
-        for (size_t count; (count = trf_pull(trace, &events));)
-            draw_events(&out, events, count);
-        if (!trf_failed(&trace->log))
-            finish_drawing(&out);
-    }
+        .canvas = {.trace = trace, .encoder = json ? &trf_chrome_encoder : &trf_protobuf_encoder},
+        .path = path};
+    (options && options->critical_path ? draw_trace_and_critical_path : draw_trace)(&out);
+    if (!trf_failed(&trace->log))
+        finish_drawing(&out);
     trf_arrows_free(&out.arrows);
     trf_nesting_free(&out.nesting);
     trf_canvas_free(&out.canvas);
     free(out.infos);
+    free(out.is_called);
     return trf_finish(trace, out.canvas.output);
 }
