@@ -12,7 +12,7 @@ typedef struct {
     OTF2_GlobalDefWriter *out;
     int32_t ranks; /* with those that are only named */
     trf_index strings;
-    OTF2_GroupRef next_group;
+    OTF2_GroupRef next_group, self_group; /* there may be only one of the latter */
     TRF_VECTOR(uint64_t) members; /* of the next group */
 } catalogue;
 
@@ -186,8 +186,8 @@ static OTF2_GroupRef write_ranks(catalogue *all, const int32_t *ranks, uint32_t 
 {
     for (uint32_t i = 0; i < count; i++)
         add_member(all, (uint64_t)ranks[i]);
-    return write_group(all, "", count ? OTF2_GROUP_TYPE_COMM_GROUP : OTF2_GROUP_TYPE_COMM_SELF,
-                       OTF2_PARADIGM_MPI);
+    return count ? write_group(all, "", OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_MPI)
+                 : all->self_group;
 }
 
 static OTF2_GroupRef write_all_of(catalogue *all, size_t count, OTF2_GroupType type,
@@ -216,6 +216,7 @@ static void write_communicators(catalogue *all)
 {
     const trf_definitions *defs = all->defs;
     write_all_of(all, (size_t)all->ranks, OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_MPI);
+    all->self_group = write_group(all, "", OTF2_GROUP_TYPE_COMM_SELF, OTF2_PARADIGM_MPI);
     OTF2_GroupRef world =
         write_all_of(all, (size_t)all->ranks, OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_MPI);
     OTF2_GlobalDefWriter_WriteComm(

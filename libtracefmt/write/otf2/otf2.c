@@ -76,7 +76,7 @@ static void note_losses(trf_log *log, const otf2_tally *total)
         const char *thing, *fate;
     } losses[] = {
         {total->infos, "record", "of info values, which OTF2 has no place for, left out"},
-        {total->stray_leaves, "leave", "without an enter left out"},
+        {total->stray_leaves, "leave", "without an enter: other tools see a call of no length"},
         {total->crossed_leaves, "leave", "out of order: other tools see the inner calls split"},
         {total->unfinished, "call", "never left: other tools see an end at the last event"},
         {total->unknown_peers, "message", "without a peer: other tools see the rank itself"}};

@@ -38,6 +38,8 @@ static void put_buried_leave(otf2_timeline *timeline, uint32_t function)
         depth--;
     if (!depth) {
         timeline->tally->stray_leaves++;
+        OTF2_EvtWriter_Enter(timeline->events, added(timeline), timeline->now, function);
+        OTF2_EvtWriter_Leave(timeline->events, NULL, timeline->now, function);
         return;
     }
     timeline->tally->crossed_leaves++;
