@@ -41,6 +41,7 @@ typedef struct {
     uint64_t claimed_records;
     trf_location model;
     uint32_t location; /* in the model; TRF_NONE if it is left out */
+    OTF2_Reader *reader;
     otf2_part events, definitions;
     bool has_bad_definitions;
     bool has_first_time;
@@ -122,7 +123,8 @@ typedef struct {
     const char *stem; /* the anchor without ".otf2" */
     const char *creator;
     bool is_ours;
-    OTF2_Reader *reader;
+    OTF2_Reader *reader; /* of the anchor and the global definitions */
+    TRF_VECTOR(OTF2_Reader *) location_readers;
     uint64_t chunk_bytes, definition_bytes;
     trf_arena arena;
 

@@ -71,6 +71,8 @@ static OTF2_CallbackCode on_location(void *data, OTF2_LocationRef self, OTF2_Str
                                      OTF2_LocationType type, uint64_t records,
                                      OTF2_LocationGroupRef process)
 {
+    if (self == OTF2_UNDEFINED_LOCATION) /* libotf2 would abort on being asked for it */
+        return OTF2_CALLBACK_SUCCESS;
     trf_location_kind kind = type == OTF2_LOCATION_TYPE_ACCELERATOR_STREAM ? TRF_DEVICE
                              : type == OTF2_LOCATION_TYPE_METRIC           ? TRF_SENSOR
                                                                            : TRF_THREAD;

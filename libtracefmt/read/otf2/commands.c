@@ -96,7 +96,7 @@ static OTF2_CallbackCode on_own_parameter(OTF2_RECORD, OTF2_ParameterRef paramet
 {
     otf2_decoder *decoder = data;
     bool is_command = parameter == TRF_OTF2_COMMAND;
-    uint64_t role = trf_otf2_attribute(decoder, attributes, TRF_OTF2_ROLE, 0);
+    uint64_t role = trf_otf2_attribute(decoder, attributes, TRF_OTF2_OPERATION, 0);
     uint64_t duration = trf_otf2_attribute(decoder, attributes, TRF_OTF2_DURATION, 0);
     uint64_t region_id = trf_otf2_attribute(decoder, attributes, TRF_OTF2_REGION, TRF_NONE);
     const otf2_region *region = OTF2_FIND(decoder->archive, regions, region_id);

@@ -30,7 +30,7 @@ otf2_label trf_otf2_label(const trf_location *location);
 /* The description of a region: role, colour, and "throttled" if it was. */
 #define TRF_OTF2_DESCRIPTION "%s #%08x%s"
 #define TRF_OTF2_THROTTLED " throttled"
-/* The name of a location that only holds the place of a rank. */
+/* The name of an unknown node, and of a location that only holds the place of a rank. */
 #define TRF_OTF2_ABSENT "(not in the trace)"
 
 /* Communicator 0 stands for one that the tracer did not record. */
@@ -43,7 +43,7 @@ enum { TRF_OTF2_LAUNCH, TRF_OTF2_COMMAND, TRF_OTF2_PARAMETER_COUNT };
 enum {
     TRF_OTF2_FLAGS, /* on a message it holds until the location's next message that has one */
     TRF_OTF2_LINK,
-    TRF_OTF2_ROLE,
+    TRF_OTF2_OPERATION,
     TRF_OTF2_REGION,
     TRF_OTF2_DURATION,
     TRF_OTF2_ATTRIBUTE_COUNT

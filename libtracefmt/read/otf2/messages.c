@@ -192,7 +192,9 @@ static OTF2_CallbackCode on_collective_end(OTF2_RECORD, OTF2_CollectiveOp operat
     trf_event *event =
         trf_otf2_emit(decoder, ticks, TRF_COLLECTIVE_END, comm ? comm->communicator : TRF_NONE);
     uint64_t flags = trf_otf2_attribute(decoder, attributes, TRF_OTF2_FLAGS, 0);
-    event->operation = (uint8_t)trf_otf2_collective(operation);
+    uint64_t known =
+        trf_otf2_attribute(decoder, attributes, TRF_OTF2_OPERATION, trf_otf2_collective(operation));
+    event->operation = known < TRF_COLLECTIVE_COUNT ? (uint8_t)known : TRF_OTHER_COLLECTIVE;
     event->root = root == OTF2_COLLECTIVE_ROOT_SELF ? decoder->source->model.rank
                   : comm                            ? world_rank(decoder, comm, root)
                                                     : TRF_UNKNOWN;

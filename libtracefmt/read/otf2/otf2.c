@@ -7,6 +7,8 @@
 #include "read/format.h"
 #include "read/otf2/archive.h"
 
+enum { LOCATIONS_A_READER = 128 };
+
 static const char suffix[] = TRF_OTF2_SUFFIX;
 
 static bool is_anchor(const trf_input *input)
@@ -48,6 +50,9 @@ static void close_archive(void *object)
     otf2_archive *archive = object;
     if (archive->reader)
         OTF2_Reader_Close(archive->reader);
+    OTF2_EACH (reader, archive->location_readers)
+        OTF2_Reader_Close(*reader);
+    free(archive->location_readers.items);
     trf_otf2_free_definitions(archive);
     free(archive);
 }
@@ -60,7 +65,6 @@ static bool read_anchor(otf2_archive *archive)
     uint64_t definition_chunk_bytes = 0;
     char *creator = NULL;
     if (!reader || OTF2_Reader_SetSerialCollectiveCallbacks(reader) ||
-        OTF2_Pthread_Reader_SetLockingCallbacks(reader, NULL) ||
         OTF2_Reader_GetFileSubstrate(reader, &substrate) ||
         OTF2_Reader_GetCompression(reader, &compression) ||
         OTF2_Reader_GetChunkSize(reader, &archive->chunk_bytes, &definition_chunk_bytes) ||
@@ -111,14 +115,26 @@ static bool set_clock(otf2_archive *archive)
     return true;
 }
 
+/* A libotf2 reader finds a location by linear search, under a lock. So each gets only a few, and
+ * neighbours, which threads read at the same time, are with different ones. */
 static bool select_locations(otf2_archive *archive)
 {
-    OTF2_ErrorCode code = OTF2_SUCCESS;
-    OTF2_EACH (location, archive->locations)
-        code = code ? code : OTF2_Reader_SelectLocation(archive->reader, location->id);
-    if (code || OTF2_Reader_OpenDefFiles(archive->reader) ||
-        OTF2_Reader_OpenEvtFiles(archive->reader))
-        return trf_fail(archive->log, "%s: %s", archive->stem, trf_otf2_cause());
+    size_t count = archive->locations.count;
+    size_t readers = (count + LOCATIONS_A_READER - 1) / LOCATIONS_A_READER;
+    if (!TRF_RESERVE(archive->log, archive->location_readers, readers))
+        return false;
+    for (size_t first = 0; first < readers; first++) {
+        OTF2_Reader *reader = OTF2_Reader_Open(archive->anchor);
+        bool failed = !reader || !TRF_PUSH(archive->log, archive->location_readers, reader) ||
+                      OTF2_Reader_SetSerialCollectiveCallbacks(reader) ||
+                      OTF2_Pthread_Reader_SetLockingCallbacks(reader, NULL);
+        for (size_t i = first; i < count && !failed; i += readers) {
+            archive->locations.items[i].reader = reader;
+            failed = OTF2_Reader_SelectLocation(reader, archive->locations.items[i].id);
+        }
+        if (failed || OTF2_Reader_OpenDefFiles(reader) || OTF2_Reader_OpenEvtFiles(reader))
+            return trf_fail(archive->log, "%s: %s", archive->anchor, trf_otf2_cause());
+    }
     return true;
 }
 

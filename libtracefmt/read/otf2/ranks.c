@@ -44,7 +44,8 @@ static bool place(otf2_archive *archive, otf2_location *location, int32_t *next_
     const char *name = trf_otf2_text(archive, location->name);
     bool is_label = name && strcmp(name, trf_otf2_label(&location->model).text) == 0;
     location->model.name = is_label ? NULL : name;
-    location->model.node = node_of(archive, process);
+    const char *node = node_of(archive, process);
+    location->model.node = node && strcmp(node, TRF_OTF2_ABSENT) == 0 ? NULL : node;
     return true;
 }
 

@@ -65,7 +65,7 @@ uint64_t trf_otf2_attribute(const otf2_decoder *decoder, const OTF2_AttributeLis
 
 static bool open_reader(otf2_decoder *decoder)
 {
-    decoder->reader = OTF2_Reader_GetEvtReader(decoder->archive->reader, decoder->source->id);
+    decoder->reader = OTF2_Reader_GetEvtReader(decoder->source->reader, decoder->source->id);
     OTF2_EvtReaderCallbacks *callbacks = decoder->reader ? OTF2_EvtReaderCallbacks_New() : NULL;
     if (!callbacks)
         return false;
@@ -80,7 +80,7 @@ static bool open_reader(otf2_decoder *decoder)
 static void close_reader(otf2_decoder *decoder)
 {
     if (decoder->reader)
-        OTF2_Reader_CloseEvtReader(decoder->archive->reader, decoder->reader);
+        OTF2_Reader_CloseEvtReader(decoder->source->reader, decoder->reader);
     decoder->reader = NULL;
 }
 

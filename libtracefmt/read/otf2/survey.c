@@ -9,29 +9,29 @@
 enum { EMPTY_FILE_BYTES = 20 };
 
 /* libotf2 keeps the mappings and clock offsets, and applies them to every later event reader. */
-static bool load_definitions(const otf2_archive *archive, const otf2_location *location)
+static bool load_definitions(const otf2_location *location)
 {
-    OTF2_DefReader *reader = OTF2_Reader_GetDefReader(archive->reader, location->id);
+    OTF2_DefReader *reader = OTF2_Reader_GetDefReader(location->reader, location->id);
     if (!reader)
         return false;
     uint64_t most = location->definitions.size / 2;
     uint64_t count = 0;
-    bool whole = !OTF2_Reader_ReadLocalDefinitions(archive->reader, reader, most, &count);
-    OTF2_Reader_CloseDefReader(archive->reader, reader);
+    bool whole = !OTF2_Reader_ReadLocalDefinitions(location->reader, reader, most, &count);
+    OTF2_Reader_CloseDefReader(location->reader, reader);
     return whole && count < most;
 }
 
 /* After a cut in the first chunk libotf2 finds zeros and stops, but the record that it gave last
  * may be a part of one. */
-static uint64_t records_before_cut(const otf2_archive *archive, const otf2_location *location)
+static uint64_t records_before_cut(const otf2_location *location)
 {
-    OTF2_EvtReader *reader = OTF2_Reader_GetEvtReader(archive->reader, location->id);
+    OTF2_EvtReader *reader = OTF2_Reader_GetEvtReader(location->reader, location->id);
     uint64_t count = 0;
     for (uint64_t got = 0; reader && count < location->events.size; count++)
-        if (OTF2_Reader_ReadLocalEvents(archive->reader, reader, 1, &got) || !got)
+        if (OTF2_Reader_ReadLocalEvents(location->reader, reader, 1, &got) || !got)
             break;
     if (reader)
-        OTF2_Reader_CloseEvtReader(archive->reader, reader);
+        OTF2_Reader_CloseEvtReader(location->reader, reader);
     return count ? count - 1 : 0;
 }
 
@@ -62,10 +62,10 @@ static void survey_location(void *context, unsigned worker, size_t task)
     if (events->state == OTF2_PART_UNREADABLE || trf_failed(archive->log))
         return;
     if (definitions->state == OTF2_PART_WHOLE && definitions->size > EMPTY_FILE_BYTES)
-        location->has_bad_definitions = !load_definitions(archive, location);
+        location->has_bad_definitions = !load_definitions(location);
     if (events->state == OTF2_PART_CUT && events->size > EMPTY_FILE_BYTES &&
         events->size < archive->chunk_bytes)
-        events->records = records_before_cut(archive, location);
+        events->records = records_before_cut(location);
     try_events(archive, location);
     trf_otf2_cause(); /* whatever it was, the real reading meets it again */
 }

@@ -13,7 +13,7 @@ typedef struct {
     int32_t ranks; /* with those that are only named */
     trf_index strings;
     OTF2_GroupRef next_group, self_group; /* there may be only one of the latter */
-    TRF_VECTOR(uint64_t) members; /* of the next group */
+    TRF_VECTOR(uint64_t) members;         /* of the next group */
 } catalogue;
 
 static OTF2_StringRef string(catalogue *all, const char *text)
@@ -51,7 +51,8 @@ static void write_processes(catalogue *all)
     OTF2_GlobalDefWriter_WriteSystemTreeNode(all->out, 0, machine, machine,
                                              OTF2_UNDEFINED_SYSTEM_TREE_NODE);
     for (int32_t rank = 0; rank < all->ranks; rank++) {
-        OTF2_StringRef host = string(all, trf_node_of_rank(all->defs, rank));
+        const char *known = trf_node_of_rank(all->defs, rank);
+        OTF2_StringRef host = string(all, known ? known : TRF_OTF2_ABSENT); /* ViTE needs a name */
         trf_slot *node = trf_index_claim(all->writer->log, &nodes, (trf_key){0, host});
         if (!node)
             break;
@@ -278,7 +279,7 @@ static void write_vocabulary(catalogue *all)
     static const char *const attributes[TRF_OTF2_ATTRIBUTE_COUNT] = {
         [TRF_OTF2_FLAGS] = "TRACEFMT::FLAGS",
         [TRF_OTF2_LINK] = "TRACEFMT::LINK",
-        [TRF_OTF2_ROLE] = "TRACEFMT::ROLE",
+        [TRF_OTF2_OPERATION] = "TRACEFMT::OPERATION",
         [TRF_OTF2_REGION] = "TRACEFMT::REGION",
         [TRF_OTF2_DURATION] = "TRACEFMT::DURATION"};
     static const char *const parameters[TRF_OTF2_PARAMETER_COUNT] = {
@@ -336,5 +337,6 @@ bool trf_otf2_write_definitions(otf2_writer *writer, const otf2_tally *total)
         write_all(&all, total);
     trf_index_free(&all.strings);
     free(all.members.items);
-    return trf_otf2_check(writer, OTF2_Archive_CloseDefFiles(writer->archive));
+    return trf_otf2_check(writer, OTF2_SUCCESS) &&
+           trf_otf2_check(writer, OTF2_Archive_CloseDefFiles(writer->archive));
 }

@@ -6,18 +6,20 @@
 #include "pipeline/pipeline.h"
 #include "write/otf2/writer.h"
 
-bool trf_otf2_check(const otf2_writer *writer, OTF2_ErrorCode code)
+bool trf_otf2_check(otf2_writer *writer, OTF2_ErrorCode code)
 {
-    if (code || trf_otf2_has_complained())
+    if (code || trf_otf2_has_complained()) {
+        writer->is_broken = true;
         trf_fail(writer->log, "%s: cannot write: %s", writer->path, trf_otf2_cause());
+    }
     return !trf_failed(writer->log);
 }
 
-static OTF2_FlushType always_flush(void *unused, OTF2_FileType type, OTF2_LocationRef location,
-                                   void *caller, bool is_final)
+static OTF2_FlushType flush_unless_broken(void *writer, OTF2_FileType type,
+                                          OTF2_LocationRef location, void *caller, bool is_final)
 {
-    (void)unused, (void)type, (void)location, (void)caller, (void)is_final;
-    return OTF2_FLUSH;
+    (void)type, (void)location, (void)caller, (void)is_final;
+    return trf_otf2_check(writer, OTF2_SUCCESS) ? OTF2_FLUSH : OTF2_NO_FLUSH;
 }
 
 /* Refusing a second chunk makes libotf2 write the first. Left alone, it keeps 128 MiB. */
@@ -38,13 +40,13 @@ static void take_chunk(void *unused, OTF2_FileType type, OTF2_LocationRef locati
 
 static bool open_archive(otf2_writer *writer, const otf2_place *place)
 {
-    static const OTF2_FlushCallbacks flushing = {.otf2_pre_flush = always_flush};
+    static const OTF2_FlushCallbacks flushing = {.otf2_pre_flush = flush_unless_broken};
     static const OTF2_MemoryCallbacks memory = {give_chunk, take_chunk};
     /* A reader holds a chunk for each location, so they are as small as can be. */
     OTF2_Archive *archive = writer->archive =
         OTF2_Archive_Open(place->stage.path, place->name, OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
                           OTF2_UNDEFINED_UINT64, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
-    bool failed = !archive || OTF2_Archive_SetFlushCallbacks(archive, &flushing, NULL) ||
+    bool failed = !archive || OTF2_Archive_SetFlushCallbacks(archive, &flushing, writer) ||
                   OTF2_Archive_SetMemoryCallbacks(archive, &memory, NULL) ||
                   OTF2_Archive_SetSerialCollectiveCallbacks(archive) ||
                   OTF2_Pthread_Archive_SetLockingCallbacks(archive, NULL) ||
@@ -64,6 +66,7 @@ static otf2_tally add_tallies(const otf2_writer *writer)
         total.crossed_leaves += one->crossed_leaves;
         total.unfinished += one->unfinished;
         total.bare_messages += one->bare_messages;
+        total.unknown_roots += one->unknown_roots;
         total.unknown_peers += one->unknown_peers;
     }
     return total;
@@ -79,6 +82,7 @@ static void note_losses(trf_log *log, const otf2_tally *total)
         {total->stray_leaves, "leave", "without an enter: other tools see a call of no length"},
         {total->crossed_leaves, "leave", "out of order: other tools see the inner calls split"},
         {total->unfinished, "call", "never left: other tools see an end at the last event"},
+        {total->unknown_roots, "collective call", "without a root: other tools see no data move"},
         {total->unknown_peers, "message", "without a peer: other tools see the rank itself"}};
     for (size_t i = 0; i < TRF_COUNT_OF(losses); i++)
         if (losses[i].count)
@@ -108,7 +112,7 @@ static bool write_archive(trf_trace *trace, const otf2_place *place, const char 
         trf_otf2_check(&writer, OTF2_Archive_CloseEvtFiles(writer.archive));
         note_losses(writer.log, &total);
     }
-    if (writer.archive)
+    if (writer.archive && !writer.is_broken)
         trf_otf2_check(&writer, OTF2_Archive_Close(writer.archive));
     for (size_t i = 0; i < TRF_MAX_WORKERS; i++)
         trf_index_free(&writer.tallies[i].positions);

@@ -108,7 +108,7 @@ static void put_device_work(const otf2_timeline *timeline, const trf_event *even
         OTF2_EvtWriter_RmaOpCompleteBlocking(timeline->events, NULL, timeline->now, 0, 0);
     OTF2_AttributeList_AddUint64(attributes, TRF_OTF2_FLAGS, event->flags);
     OTF2_AttributeList_AddUint64(attributes, TRF_OTF2_LINK, event->link);
-    OTF2_AttributeList_AddUint64(attributes, TRF_OTF2_ROLE, event->operation);
+    OTF2_AttributeList_AddUint64(attributes, TRF_OTF2_OPERATION, event->operation);
     if (is_command) {
         OTF2_AttributeList_AddUint64(attributes, TRF_OTF2_REGION, event->ref);
         OTF2_AttributeList_AddUint64(attributes, TRF_OTF2_DURATION, (uint64_t)event->duration);
@@ -198,7 +198,8 @@ void trf_otf2_close_timeline(otf2_timeline *timeline)
         timeline->tally->end = TRF_MAX(timeline->tally->end, (int64_t)timeline->now);
         OTF2_EvtWriter_GetNumberOfEvents(timeline->events, &writer->records[timeline->location]);
     }
-    if (timeline->events)
+    trf_otf2_check(writer, OTF2_SUCCESS);
+    if (timeline->events && !writer->is_broken)
         trf_otf2_check(writer, OTF2_Archive_CloseEvtWriter(writer->archive, timeline->events));
     if (timeline->attributes)
         OTF2_AttributeList_Delete(timeline->attributes);

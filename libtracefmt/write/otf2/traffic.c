@@ -88,13 +88,20 @@ static OTF2_CollectiveOp operation_of(const trf_event *event)
     return operation;
 }
 
+static bool needs_root(trf_collective operation)
+{
+    return (operation >= TRF_BCAST && operation <= TRF_SCATTERV) || operation == TRF_REDUCE;
+}
+
 static address root_of(const otf2_timeline *timeline, const trf_event *event)
 {
     address root = {event->ref == TRF_NONE ? TRF_OTF2_UNKNOWN_COMM : event->ref + 1,
                     OTF2_COLLECTIVE_ROOT_NONE};
-    if (first_group_of(timeline, event->ref) &&
-        event->root == trf_rank_of(&timeline->writer->trace->defs, event->location))
-        return (address){root.comm, OTF2_COLLECTIVE_ROOT_SELF};
+    if (first_group_of(timeline, event->ref) && needs_root(event->operation)) {
+        if (event->root == trf_rank_of(&timeline->writer->trace->defs, event->location))
+            return (address){root.comm, OTF2_COLLECTIVE_ROOT_SELF};
+        root.rank = OTF2_COLLECTIVE_ROOT_THIS_GROUP;
+    }
     address known = is_rank(event->root) ? address_of(timeline, event->ref, event->root) : root;
     return known.comm == root.comm ? known : root;
 }
@@ -106,7 +113,14 @@ void trf_otf2_put_collective(otf2_timeline *timeline, const trf_event *event)
     if (flags)
         OTF2_AttributeList_AddUint64(timeline->attributes, TRF_OTF2_FLAGS, flags);
     address root = root_of(timeline, event);
+    OTF2_CollectiveOp operation = operation_of(event);
+    /* Scalasca aborts without the root, and a made-up one would give it false waits. */
+    if (root.rank == OTF2_COLLECTIVE_ROOT_NONE && needs_root(event->operation)) {
+        OTF2_AttributeList_AddUint64(timeline->attributes, TRF_OTF2_OPERATION, event->operation);
+        operation = OTF2_COLLECTIVE_OP_CREATE_HANDLE;
+        timeline->tally->unknown_roots++;
+    }
     OTF2_EvtWriter_MpiCollectiveEnd(
-        timeline->events, timeline->attributes, timeline->now, operation_of(event), root.comm,
-        root.rank, (uint64_t)TRF_MAX(event->value, 0), (uint64_t)TRF_MAX(event->received, 0));
+        timeline->events, timeline->attributes, timeline->now, operation, root.comm, root.rank,
+        (uint64_t)TRF_MAX(event->value, 0), (uint64_t)TRF_MAX(event->received, 0));
 }

@@ -12,7 +12,8 @@ typedef struct {
     trf_index positions; /* from communicator and world rank to rank in it */
     int64_t end;         /* the latest time */
     int32_t ranks;       /* above every peer and root */
-    uint64_t infos, stray_leaves, crossed_leaves, unfinished, bare_messages, unknown_peers;
+    uint64_t infos, stray_leaves, crossed_leaves, unfinished, bare_messages;
+    uint64_t unknown_peers, unknown_roots;
 } otf2_tally;
 
 typedef struct {
@@ -23,11 +24,14 @@ typedef struct {
     int64_t shift;     /* makes every time positive */
     uint64_t *records; /* by location */
     bool has_copies;
+    /* After a failed write libotf2 has freed a buffer that it would use again on closing the file,
+     * so the archive is then abandoned, not closed. */
+    atomic_bool is_broken;
     otf2_tally tallies[TRF_MAX_WORKERS];
 } otf2_writer;
 
 /* Keeps libotf2's complaint, if this result or an earlier one in this thread was one. */
-bool trf_otf2_check(const otf2_writer *writer, OTF2_ErrorCode code);
+bool trf_otf2_check(otf2_writer *writer, OTF2_ErrorCode code);
 
 /* As Score-P does. ViTE crashes unless the first location of a rank has the rank as its id. */
 static inline OTF2_LocationRef trf_otf2_location_id(const trf_location *location)
