@@ -6,6 +6,7 @@
 enum {
     CREATOR = -1,
     EVENT_COUNT = -2,
+    LAST_TIME = -7,
     EVENT_NAME = -9,
     ROLLOVER = -11,
     STATE = -13,
@@ -24,7 +25,8 @@ typedef struct {
     trf_lines lines;
     int64_t rollover;
     int64_t promised_events, events;
-    int64_t last_microseconds;
+    int64_t promised_end, last_microseconds;
+    uint64_t title_line; /* 0 if it has none */
     bool has_records;
 } reader;
 
@@ -69,6 +71,8 @@ static void read_header(reader *file, const fields *record)
         trf_define_metadata(&file->log->trace->defs, TRF_UNKNOWN, trf_span_of("Creator"), rest);
     } else if (record->type == EVENT_COUNT) {
         file->promised_events = record->data;
+    } else if (record->type == LAST_TIME) {
+        file->promised_end = record->microseconds;
     } else if (record->type == EVENT_NAME) {
         trf_legacy_name_event(file->log, record->data, rest);
     } else if (record->type == ROLLOVER) {
@@ -84,7 +88,7 @@ static bool seems_cut(const reader *file, const fields *record)
 {
     return file->lines.unterminated &&
            (is_header(record) || file->events + 1 < file->promised_events ||
-            record->microseconds < file->last_microseconds);
+            record->microseconds < TRF_MAX(file->last_microseconds, file->promised_end));
 }
 
 static const char *read_event(reader *file, const fields *line)
@@ -115,8 +119,7 @@ static const char *read_line(reader *file, trf_span line)
         if (file->has_records)
             return file->lines.unterminated ? cut
                                             : "does not start with the six integers of a record";
-        trf_note(&file->log->trace->log, "%s: line %ju: is not a record, and is taken for a title",
-                 file->log->file_name, (uintmax_t)file->lines.number);
+        file->title_line = file->lines.number;
         return NULL;
     }
     file->has_records = true;
@@ -137,6 +140,9 @@ static void read_file(trf_legacy_log *log, trf_input *input)
                         (file.has_records || file.lines.number < PROBED_LINES) &&
                         trf_next_line(&file.lines, &line);)
         fault = trf_trim(line).length ? read_line(&file, line) : NULL;
+    if (file.has_records && file.title_line)
+        trf_note(notices, "%s: the text up to line %ju holds no record, and is taken for a title",
+                 input->name, (uintmax_t)file.title_line);
     if (!file.has_records)
         trf_fail(notices, "%s: does not start with ALOG records: six integers between blanks",
                  input->name);

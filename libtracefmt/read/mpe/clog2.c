@@ -1,5 +1,7 @@
 #include "read/mpe/clog2.h"
 
+#include <fnmatch.h>
+
 #include "order/sort.h"
 #include "read/format.h"
 #include "read/mpe/builtin.h"
@@ -8,12 +10,13 @@ enum { FIRST_USER_SOLO = 5000 };
 enum { START_AT = 28, END_AT = 32, STATE_TEXTS_AT = 40, SOLO_TEXTS_AT = 32 };
 enum { COLOUR_BYTES = 24, NAME_BYTES = 32, FORMAT_BYTES = 40 };
 
+#define UNMERGED_NAME "clog2_*taskID=*"
+
 static trf_bid probe(const trf_input *input)
 {
-    static const char magic[] = "CLOG-0";
-    return input->head_size >= strlen(magic) && !memcmp(input->head, magic, strlen(magic))
-               ? TRF_BY_MAGIC
-               : TRF_NOT_MINE;
+    if (trf_starts_with((const char *)input->head, "CLOG-0"))
+        return TRF_BY_MAGIC;
+    return fnmatch(UNMERGED_NAME, basename(input->name), 0) == 0 ? TRF_BY_NAME : TRF_NOT_MINE;
 }
 
 static void free_run(void *object)
@@ -29,16 +32,17 @@ static void free_run(void *object)
     free(run);
 }
 
-/* A rank that is killed before it has written its first block leaves less than a preamble. */
-static bool add_file(clog2_run *run, trf_input *input, bool has_company)
+/* A file without a whole preamble is left out, unless it is the `last_hope`. */
+static bool add_file(clog2_run *run, trf_input *input, bool last_hope)
 {
     trf_log *log = &run->trace->log;
     trf_blob *blob = trf_input_to_blob(input);
-    if (blob && has_company && blob->size < CLOG2_PREAMBLE_BYTES) {
-        trf_damage(log, "%s: byte %ju: the file is cut off in its preamble, and is left out",
-                   blob->name, (uintmax_t)blob->size);
+    if (blob && blob->size < CLOG2_PREAMBLE_BYTES) {
+        trf_say(log, last_hope ? TRF_ERROR : TRF_DAMAGE, "%s: %s", blob->name,
+                blob->size ? "the file is cut off in its preamble"
+                           : "is empty, as when a rank is killed before its buffer is full");
         trf_blob_free(blob);
-        return true;
+        return !last_hope;
     }
     clog2_file *file = &run->files[run->file_count];
     *file = (clog2_file){.layout.blob = blob, .number = (uint32_t)run->file_count++};
@@ -119,13 +123,13 @@ static void define_use(trf_mpe_meanings *meanings, const clog2_notable *found, b
     }
 }
 
-/* Defines the timelines, and the ids that the file uses without a definition. */
-static void read_uses(clog2_run *run, clog2_file *file)
+typedef TRF_VECTOR(trf_location) location_list;
+
+/* Lists the writers, and defines the ids that the file uses without a definition. */
+static void read_uses(clog2_run *run, clog2_file *file, location_list *writers)
 {
     bool big = file->layout.is_big_endian;
     clog2_fault *fault = &file->survey.fault;
-    trf_definitions *defs = &run->trace->defs;
-    size_t first_own = defs->locations.count;
     for (clog2_notable found = {0}; trf_clog2_next_notable(&file->layout, &file->survey, &found);) {
         if (fault->cause[0] && found.offset >= fault->offset)
             return;
@@ -141,13 +145,36 @@ static void read_uses(clog2_run *run, clog2_file *file)
                             clog2_integer(found.record + CLOG2_COMMUNICATOR_AT, big));
             return;
         }
-        trf_location location = {.rank = rank, .node = trf_clog2_node(&run->groups, rank)};
-        trf_mpe_thread(defs, location, file->layout.blob->name, first_own);
-        location.thread = (uint32_t)thread;
-        trf_mpe_thread(defs, location, file->layout.blob->name, first_own);
+        TRF_PUSH(&run->trace->log, *writers,
+                 (trf_location){.rank = rank, .thread = (uint32_t)thread});
         if (found.type == CLOG2_BARE_EVENT || found.type == CLOG2_INFO_EVENT)
             define_use(&run->meanings, &found, big);
     }
+}
+
+static int compare_writers(const void *left, const void *right)
+{
+    const trf_location *a = left;
+    const trf_location *b = right;
+    return a->rank != b->rank ? TRF_COMPARE(a->rank, b->rank) : TRF_COMPARE(a->thread, b->thread);
+}
+
+/* Every rank gets a thread 0, which is then its main location. */
+static void define_timelines(clog2_run *run, clog2_file *file)
+{
+    trf_definitions *defs = &run->trace->defs;
+    size_t first_own = defs->locations.count;
+    location_list writers = {0};
+    read_uses(run, file, &writers);
+    TRF_SORT(writers, compare_writers);
+    for (size_t i = 0; i < writers.count; i++) {
+        int32_t rank = writers.items[i].rank;
+        trf_location location = {.rank = rank, .node = trf_clog2_node(&run->groups, rank)};
+        trf_mpe_thread(defs, location, file->layout.blob->name, first_own);
+        location.thread = writers.items[i].thread;
+        trf_mpe_thread(defs, location, file->layout.blob->name, first_own);
+    }
+    free(writers.items);
 }
 
 static void report_damage(trf_log *log, const clog2_file *file)
@@ -192,7 +219,7 @@ static bool define_all(clog2_run *run)
     trf_clog2_define_communicators(&run->groups);
     for (size_t i = 0; i < run->file_count; i++) {
         trf_bytes *notable = &run->files[i].survey.notable;
-        read_uses(run, &run->files[i]);
+        define_timelines(run, &run->files[i]);
         free(notable->items);
         *notable = (trf_bytes){0};
     }
@@ -212,7 +239,7 @@ static bool open_files(trf_trace *trace, trf_input *const *inputs, size_t count)
     run->meanings.defs = &trace->defs;
     run->files = TRF_NEW(&trace->log, clog2_file, count);
     for (size_t i = 0; i < count; i++)
-        if (!run->files || !add_file(run, inputs[i], run->file_count || i + 1 < count))
+        if (!run->files || !add_file(run, inputs[i], !run->file_count && i + 1 == count))
             return false;
     if (!define_all(run))
         return false;
@@ -224,7 +251,7 @@ static bool open_files(trf_trace *trace, trf_input *const *inputs, size_t count)
     return !trf_failed(&trace->log);
 }
 
-static const char *const patterns[] = {"*.clog2", "clog2_*taskID=*", NULL};
+static const char *const patterns[] = {"*.clog2", UNMERGED_NAME, NULL};
 
 const trf_format trf_clog2_format = {.name = "clog2",
                                      .title = "CLOG2",

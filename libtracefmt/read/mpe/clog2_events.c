@@ -34,11 +34,11 @@ static uint32_t group_of_peer(const decoder *reader, const uint8_t *record, uint
     return id < 0 ? *own : trf_clog2_group(all, reader->file->number, id);
 }
 
-static inline trf_event message_of(const uint8_t *record, int32_t peer, bool big)
+static inline void make_message(trf_event *event, const uint8_t *record, int32_t peer, bool big)
 {
-    return trf_mpe_message(clog2_integer(record + CLOG2_ID_AT, big), peer,
-                           clog2_integer(record + CLOG2_TAG_AT, big),
-                           clog2_integer(record + CLOG2_SIZE_AT, big));
+    trf_mpe_make_message(event, clog2_integer(record + CLOG2_ID_AT, big), peer,
+                         clog2_integer(record + CLOG2_TAG_AT, big),
+                         clog2_integer(record + CLOG2_SIZE_AT, big));
 }
 
 static trf_event *put_message(const decoder *reader, trf_event *out, const uint8_t *record,
@@ -50,9 +50,8 @@ static trf_event *put_message(const decoder *reader, trf_event *out, const uint8
     if (peer < 0) /* MPI_PROC_NULL */
         return out;
     uint32_t other = group_of_peer(reader, record, &group);
-    *out = message_of(record, trf_clog2_world_rank(all, other, peer), big);
-    out->time = header->time;
-    out->location = header->location;
+    *out = *header;
+    make_message(out, record, trf_clog2_world_rank(all, other, peer), big);
     out->ref = trf_clog2_communicator(all, group, other);
     return out + 1;
 }
@@ -134,10 +133,9 @@ put_plain_records(decoder *reader, trf_event *out, const trf_event *full, const 
         } else if (type == CLOG2_MESSAGE &&
                    clog2_integer(at + CLOG2_PEER_COMMUNICATOR_AT, big) <= 0 &&
                    (uint32_t)clog2_integer(at + CLOG2_PEER_AT, big) < ranks) {
-            *out = message_of(at, clog2_integer(at + CLOG2_PEER_AT, big), big);
-            out->time = trf_mpe_nanoseconds(time);
-            out->location = locations[rank];
-            out++->ref = world;
+            *out = (trf_event){
+                .time = trf_mpe_nanoseconds(time), .location = locations[rank], .ref = world};
+            make_message(out++, at, clog2_integer(at + CLOG2_PEER_AT, big), big);
             at += clog2_record_bytes(CLOG2_MESSAGE);
         } else {
             break;

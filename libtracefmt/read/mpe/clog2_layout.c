@@ -65,9 +65,7 @@ bool trf_clog2_read_preamble(clog2_layout *layout)
     trf_log *log = layout->blob->files->log;
     const char *name = layout->blob->name;
     char preamble[CLOG2_PREAMBLE_BYTES + 1] = "";
-    size_t got = trf_blob_read(layout->blob, preamble, CLOG2_PREAMBLE_BYTES, 0);
-    if (got < CLOG2_PREAMBLE_BYTES)
-        return trf_fail(log, "%s: byte %zu: the file is cut off in its preamble", name, got);
+    trf_blob_read(layout->blob, preamble, CLOG2_PREAMBLE_BYTES, 0);
     if (!trf_starts_with(preamble, "CLOG-"))
         return trf_fail(log, "%s: does not start with \"CLOG-\", as a CLOG2 file does", name);
     trf_make_printable(layout->version, sizeof layout->version, preamble, strlen(preamble));
@@ -116,14 +114,20 @@ bool trf_clog2_skip_block(clog2_walk *walk)
     return start < TRF_MIN(walk->end, walk->cursor.blob->size);
 }
 
+static const char *cause_of_cut(const clog2_layout *layout, uint64_t offset)
+{
+    if (offset < layout->blob->size)
+        return "the file is cut off in a record";
+    return layout->is_merged || layout->table ? "the file is cut off before its last record"
+                                              : "the log has no end, as when a rank is killed";
+}
+
 static bool need(clog2_walk *walk, uint64_t offset, size_t bytes)
 {
     if (offset + bytes > walk->block_end)
         trf_clog2_fault(&walk->fault, offset, "a record crosses the end of its block");
     else if (!trf_cursor_need(&walk->cursor, bytes))
-        trf_clog2_fault(&walk->fault, offset, "the file is cut off %s",
-                        offset < walk->cursor.blob->size ? "in a record"
-                                                         : "before its last record");
+        trf_clog2_fault(&walk->fault, offset, "%s", cause_of_cut(walk->layout, offset));
     else
         return true;
     return false;

@@ -89,7 +89,7 @@ static uint32_t dimmed(uint32_t colour, uint32_t thousandths)
 /* "gray0" to "gray100" are percentages; other names have the shades 1 to 4. */
 static uint32_t numbered(char *name, char *digits)
 {
-    static const uint32_t shades[] = {1000, 932, 804, 548};
+    static const uint32_t shades[] = {1000, 932, 804, 547};
     int64_t number;
     if (!trf_parse_integer(trf_span_of(digits), &number))
         return 0;

@@ -79,8 +79,8 @@ const char *trf_legacy_add_message(trf_legacy_log *log, const trf_legacy_record 
         return "the peer is out of range";
     if (record->data < 0) /* MPI_PROC_NULL */
         return NULL;
-    trf_event message = trf_mpe_message(record->id, record->data, tag, bytes);
-    message.ref = TRF_NONE;
+    trf_event message = {.ref = TRF_NONE};
+    trf_mpe_make_message(&message, record->id, record->data, tag, bytes);
     return add_sorted(log, record, message, &(trf_info){0});
 }
 

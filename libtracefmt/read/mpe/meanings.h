@@ -79,14 +79,16 @@ static inline bool trf_mpe_is_message(int32_t id)
     return id == TRF_MPE_SEND || id == TRF_MPE_RECEIVE;
 }
 
-/* All but its time, location and communicator. A size past 2 GiB has wrapped around. */
-static inline trf_event trf_mpe_message(int32_t id, int32_t peer, int32_t tag, int32_t bytes)
+/* Makes a message of an event that has its time, location and communicator. It works in place
+ * because building one apart and copying it doubles the time that decoding takes. */
+static inline void trf_mpe_make_message(trf_event *event, int32_t id, int32_t peer, int32_t tag,
+                                        int32_t bytes)
 {
-    return (trf_event){.kind = id == TRF_MPE_SEND ? TRF_SEND : TRF_RECEIVE,
-                       .peer = peer,
-                       .tag = tag,
-                       .value = bytes < 0 ? TRF_UNKNOWN : bytes,
-                       .flags = bytes < 0 ? 0 : TRF_EXACT_SIZE};
+    event->kind = id == TRF_MPE_SEND ? TRF_SEND : TRF_RECEIVE;
+    event->peer = peer;
+    event->tag = tag;
+    event->value = bytes < 0 ? TRF_UNKNOWN : bytes; /* past 2 GiB it has wrapped around */
+    event->flags = bytes < 0 ? 0 : TRF_EXACT_SIZE;
 }
 
 /* The text in a field of fixed size, which has junk after its NUL and may be padded with blanks. */
