@@ -51,45 +51,57 @@ static void *create(trf_trace *trace, const trf_request *requests, size_t count)
     return NULL;
 }
 
-static inline void add_traffic(trf_log *log, traffic_set *set, trf_key key, const traffic *part)
+/* NULL when out of memory. */
+static traffic *new_traffic(trf_log *log, traffic_set *set, trf_key key, int32_t sender,
+                            int32_t receiver)
 {
-    trf_slot *slot = trf_index_claim(log, &set->ids, key);
-    if (!slot)
+    traffic none = {sender, receiver, .min = INT64_MAX, .max = INT64_MIN};
+    return TRF_PUSH(log, set->list, none) &&
+                   trf_index_put(log, &set->ids, key, (uint32_t)set->list.count - 1)
+               ? &set->list.items[set->list.count - 1]
+               : NULL;
+}
+
+__attribute__((always_inline)) static inline void add_traffic(trf_log *log, traffic_set *set,
+                                                              trf_key key, traffic part)
+{
+    uint32_t id = trf_index_find(&set->ids, key);
+    traffic *sum = id != TRF_NONE ? &set->list.items[id]
+                                  : new_traffic(log, set, key, part.sender, part.receiver);
+    if (!sum)
         return;
-    if (slot->id == TRF_NONE) {
-        if (TRF_PUSH(log, set->list, *part))
-            slot->id = (uint32_t)set->list.count - 1;
-        return;
-    }
-    traffic *sum = &set->list.items[slot->id];
-    sum->count += part->count;
-    sum->matched += part->matched;
-    sum->bytes = trf_add_clamped(sum->bytes, part->bytes);
-    sum->total = trf_add_clamped(sum->total, part->total);
-    sum->min = TRF_MIN(sum->min, part->min);
-    sum->max = TRF_MAX(sum->max, part->max);
+    sum->count += part.count;
+    sum->matched += part.matched;
+    sum->bytes = trf_add_clamped(sum->bytes, part.bytes);
+    sum->total = trf_add_clamped(sum->total, part.total);
+    sum->min = TRF_MIN(sum->min, part.min);
+    sum->max = TRF_MAX(sum->max, part.max);
+}
+
+/* `receive` is NULL if it never came. */
+__attribute__((always_inline)) static inline void
+add_message(profile *messages, const trf_event *send, const trf_event *receive)
+{
+    int64_t time = receive ? receive->time - send->time : 0;
+    traffic one = {.sender = trf_rank_of(&messages->trace->defs, send->location),
+                   .receiver = send->peer,
+                   .count = 1,
+                   .matched = receive != NULL,
+                   .bytes = TRF_MAX(send->value, 0),
+                   .total = time,
+                   .min = receive ? time : INT64_MAX,
+                   .max = receive ? time : INT64_MIN};
+    messages->backward += time < 0;
+    add_traffic(&messages->trace->log, &messages->by_rank,
+                (trf_key){(uint32_t)one.sender, (uint32_t)one.receiver}, one);
 }
 
 static void take_pairs(profile *messages)
 {
     for (size_t i = 0; i < messages->matcher.pairs.count; i++) {
         const trf_pair *pair = &messages->matcher.pairs.items[i];
-        const trf_event *send = &pair->from.event;
-        if (!send->kind)
-            continue;
-        traffic one = {.sender = trf_rank_of(&messages->trace->defs, send->location),
-                       .receiver = send->peer,
-                       .count = 1,
-                       .bytes = TRF_MAX(send->value, 0),
-                       .min = INT64_MAX,
-                       .max = INT64_MIN};
-        if (pair->to.event.kind) {
-            one.matched = 1;
-            one.total = one.min = one.max = pair->to.event.time - send->time;
-            messages->backward += one.total < 0;
-        }
-        add_traffic(&messages->trace->log, &messages->by_rank,
-                    (trf_key){(uint32_t)one.sender, (uint32_t)one.receiver}, &one);
+        if (pair->from.event.kind)
+            add_message(messages, &pair->from.event, pair->to.event.kind ? &pair->to.event : NULL);
     }
     messages->matcher.pairs.count = 0;
 }
@@ -97,9 +109,14 @@ static void take_pairs(profile *messages)
 static void feed(void *state, const trf_event *events, size_t count)
 {
     profile *messages = state;
-    for (const trf_event *event = events; event < events + count; event++)
-        if (TRF_MESSAGES >> event->kind & 1)
+    for (const trf_event *event = events, *end = events + count; event < end; event++) {
+        if (event + 1 < end && trf_are_paired_ends(&messages->trace->defs, event, event + 1)) {
+            add_message(messages, event, event + 1);
+            event++;
+        } else if (TRF_MESSAGES >> event->kind & 1) {
             trf_match(&messages->matcher, event, 0);
+        }
+    }
     take_pairs(messages);
 }
 
@@ -123,7 +140,7 @@ static trf_table *add_table(const profile *messages, size_t grouping, trf_report
         const traffic *one = &messages->by_rank.list.items[i];
         trf_key key = {(uint64_t)party(messages, grouping, one->sender).integer,
                        (uint64_t)party(messages, grouping, one->receiver).integer};
-        add_traffic(&messages->trace->log, &grouped, key, one);
+        add_traffic(&messages->trace->log, &grouped, key, *one);
     }
     for (size_t i = 0; i < grouped.list.count; i++) {
         const traffic *sum = &grouped.list.items[i];

@@ -177,7 +177,7 @@ bool trf_cursor_fill(trf_cursor *cursor, size_t size)
     if (unread)
         memmove(cursor->buffer.items, cursor->at, unread);
     size_t got = 0;
-    if (TRF_RESERVE(cursor->blob->files->log, cursor->buffer, wanted))
+    if (TRF_RESERVE(cursor->blob->files->log, cursor->buffer, wanted + TRF_CURSOR_SLACK))
         got = trf_blob_read(cursor->blob, cursor->buffer.items + unread, wanted - unread,
                             cursor->next);
     cursor->next += got;

@@ -36,6 +36,9 @@ bool trf_blob_append(trf_blob *spill, const void *data, size_t size);
 /* Returns fewer bytes than asked for only at the end, or when the job has failed. */
 size_t trf_blob_read(trf_blob *blob, void *data, size_t size, uint64_t offset);
 
+/* Bytes past a cursor's `end` that may be loaded, so that a narrow number can be read as a wide. */
+enum { TRF_CURSOR_SLACK = 8 };
+
 /* Reads a blob from front to back through a buffer. */
 typedef struct {
     trf_blob *blob;

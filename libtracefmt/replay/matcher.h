@@ -56,6 +56,17 @@ void trf_match(trf_matcher *matcher, const trf_event *event, uint64_t cookie);
 /* After the last event: adds some of what is left to `pairs`. Call it until it is false. */
 bool trf_matcher_drain(trf_matcher *matcher);
 
+/* Whether two events are the ends of one message that its reader has paired. A consumer that meets
+ * them side by side may take them as they are, and keep both from the matcher. */
+static inline bool trf_are_paired_ends(const trf_definitions *defs, const trf_event *send,
+                                       const trf_event *receive)
+{
+    return (send->flags & receive->flags & TRF_PAIRED) && send->kind == TRF_SEND &&
+           receive->kind == TRF_RECEIVE && send->link == receive->link &&
+           send->ref == receive->ref && send->peer == trf_rank_of(defs, receive->location) &&
+           receive->peer == trf_rank_of(defs, send->location);
+}
+
 static inline bool trf_is_whole(const trf_pair *pair)
 {
     return pair->from.event.kind && pair->to.event.kind;

@@ -39,7 +39,7 @@ static size_t read_calls(trf_strand *strand, trf_event *events, size_t capacity)
         if (record.layout->kind == STF_ENTER || record.layout->kind == STF_LEAVE)
             count += take_call(calls, &record, &events[count]);
         else
-            stf_note_skipped(&calls->reader, &record);
+            stf_note_skipped(&calls->reader, record.layout);
     }
     /* The collector closes every call, so this shows a cut between two records. */
     if (!count && !calls->reader.has_stopped && calls->stack.count)

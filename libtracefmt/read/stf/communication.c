@@ -33,6 +33,28 @@ static inline uint32_t communicator_of(communication_reader *source, const stf_r
     return ours;
 }
 
+typedef struct {
+    int64_t bytes;
+    int32_t tag;
+    uint32_t link, communicator;
+} envelope;
+
+/* Field by field: GCC builds a compound literal on the stack, and copying that stalls. */
+static inline void put_end(trf_event *end, const stf_trace *stf, trf_kind kind, uint64_t stamp,
+                           uint64_t process, uint64_t peer, envelope shared)
+{
+    end->time = stf_key(stamp, kind == TRF_RECEIVE);
+    end->value = shared.bytes;
+    end->peer = (int32_t)peer;
+    end->tag = shared.tag;
+    end->link = shared.link;
+    end->kind = (uint8_t)kind;
+    end->operation = 0;
+    end->flags = TRF_PAIRED;
+    end->location = stf->first_location + (uint32_t)process;
+    end->ref = shared.communicator;
+}
+
 /* The record lies at the earlier end, and its "receive_time" is receive minus send. */
 static inline bool take_message(communication_reader *source, const stf_record *record,
                                 trf_event *events)
@@ -40,7 +62,7 @@ static inline bool take_message(communication_reader *source, const stf_record *
     const stf_trace *stf = source->stf;
     uint64_t sender = stf_value(record, STF_F_SENDER);
     uint64_t receiver = stf_value(record, STF_F_RECEIVER);
-    uint64_t delay = stf_value(record, STF_F_RECEIVE_TIME);
+    uint64_t delay = (uint64_t)stf_signed_element(record, STF_F_RECEIVE_TIME, 0);
     uint64_t sent = source->reader.clock - ((int64_t)delay < 0 ? delay : 0);
     uint64_t received = sent + delay;
     if (sender >= stf->processes || receiver >= stf->processes)
@@ -48,22 +70,12 @@ static inline bool take_message(communication_reader *source, const stf_record *
                          (uintmax_t)sender, (uintmax_t)receiver, stf->processes);
     if (sent > STF_STAMP_LIMIT || received > STF_STAMP_LIMIT)
         return stf_fault(&source->reader, "the time is out of range");
-    uint32_t communicator = communicator_of(source, record);
-    int64_t bytes = (int64_t)(stf_value(record, STF_F_SIZE) & INT64_MAX);
-    int32_t tag = (int32_t)stf_value(record, STF_F_TAG);
-    uint32_t link = (uint32_t)source->messages.records++;
-    for (int is_receive = 0; is_receive < 2; is_receive++)
-        events[is_receive] = (trf_event){.time = stf_key(is_receive ? received : sent, is_receive),
-                                         .value = bytes,
-                                         .peer = (int32_t)(is_receive ? sender : receiver),
-                                         .tag = tag,
-                                         .link = link,
-                                         .kind = is_receive ? TRF_RECEIVE : TRF_SEND,
-                                         .flags = TRF_PAIRED,
-                                         .location = stf->first_location +
-                                                     (uint32_t)(is_receive ? receiver : sender),
-                                         .ref = communicator};
-    return communicator != TRF_NONE;
+    envelope shared = {(int64_t)(stf_value(record, STF_F_SIZE) & INT64_MAX),
+                       (int32_t)stf_value(record, STF_F_TAG), (uint32_t)source->messages.records++,
+                       communicator_of(source, record)};
+    put_end(&events[0], stf, TRF_SEND, sent, sender, receiver, shared);
+    put_end(&events[1], stf, TRF_RECEIVE, received, receiver, sender, shared);
+    return shared.communicator != TRF_NONE;
 }
 
 static bool times_are_in_range(uint64_t clock, const stf_record *record)
@@ -142,22 +154,32 @@ static void take_member(communication_reader *source, trf_event *events)
     events[1].received = (int64_t)(received & INT64_MAX);
 }
 
-/* Returns the end of the events, which is short of `full` only at the end of the part. */
-static trf_event *read_part(communication_reader *source, trf_event *out, const trf_event *full)
+/* These two return the end of the events, which is short of `full` only at the end of the part. */
+
+static trf_event *read_messages(communication_reader *source, trf_event *out, const trf_event *full)
 {
-    bool is_of_messages = source->current == &source->messages;
+    for (stf_record record; out < full && stf_next_event(&source->reader, &record);) {
+        if (record.layout->kind != STF_MESSAGE)
+            stf_note_skipped(&source->reader, record.layout);
+        else if (take_message(source, &record, out))
+            out += 2;
+    }
+    return out;
+}
+
+static trf_event *read_collectives(communication_reader *source, trf_event *out,
+                                   const trf_event *full)
+{
     for (stf_record record; out < full;) {
         if (source->next_member < source->member_count) {
             take_member(source, out);
             out += 2;
         } else if (!stf_next_event(&source->reader, &record)) {
             break;
-        } else if (is_of_messages && record.layout->kind == STF_MESSAGE) {
-            out += take_message(source, &record, out) ? 2 : 0;
-        } else if (!is_of_messages && record.layout->kind >= STF_BARRIER) {
+        } else if (record.layout->kind >= STF_BARRIER) {
             start_collective(source, &record);
         } else {
-            stf_note_skipped(&source->reader, &record);
+            stf_note_skipped(&source->reader, record.layout);
         }
     }
     return out;
@@ -199,7 +221,8 @@ static size_t read_communication(trf_strand *strand, trf_event *events, size_t c
     const trf_event *full = events + capacity - capacity % 2;
     trf_event *out = events;
     while (out < full && start_next_part(source)) {
-        out = read_part(source, out, full);
+        out = (source->current == &source->messages ? read_messages : read_collectives)(source, out,
+                                                                                        full);
         if (out < full) {
             source->current->is_incomplete |= source->reader.has_stopped;
             source->current = NULL;

@@ -90,7 +90,7 @@ static bool add_members(declaring *job, const stf_record *record, uint32_t range
     uint64_t last = stf_element(record, STF_F_LAST, range);
     if (first >= processes || last >= processes)
         return false;
-    int64_t stride = first == last ? 1 : (int32_t)stf_element(record, STF_F_STRIDE, range);
+    int64_t stride = first == last ? 1 : stf_signed_element(record, STF_F_STRIDE, range);
     int64_t steps = stride ? ((int64_t)last - (int64_t)first) / stride : -1;
     if (steps < 0 || job->members.count + (size_t)steps >= processes)
         return false;

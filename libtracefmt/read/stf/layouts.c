@@ -137,7 +137,7 @@ static void bind(stf_schema *schema, stf_layout *layout)
          size += entry++->size) {
         lacking &= ~(UINT64_C(1) << entry->field);
         has_arrays |= entry->is_count;
-        layout->places[entry->field] = (stf_place){size, 1, entry->size, entry->is_signed};
+        layout->places[entry->field] = stf_place_of(entry, size, 1);
     }
     if (lacking)
         layout->refusal = trf_arena_printf(schema->log, &schema->arena, "lacks the field \"%s\"",

@@ -28,11 +28,11 @@ bool stf_fault(stf_reader *reader, const char *format, ...)
     return false;
 }
 
-void stf_note_skipped(const stf_reader *reader, const stf_record *record)
+void stf_note_skipped(const stf_reader *reader, stf_layout *layout)
 {
-    if (!atomic_exchange(&record->layout->was_noted, true))
+    if (!atomic_exchange(&layout->was_noted, true))
         trf_note(reader->schema->log, "%s: records of kind \"%s\" are not read",
-                 reader->cursor.blob->name, record->layout->name);
+                 reader->cursor.blob->name, layout->name);
 }
 
 static bool need(stf_reader *reader, const stf_layout *layout, uint64_t size)
@@ -59,39 +59,37 @@ static size_t measure(stf_reader *reader, const stf_layout *layout)
         uint64_t count = arrays_left && !entry->is_count ? length : 1;
         if (!need(reader, layout, size + count * entry->size))
             return 0;
-        if (entry->is_count) {
-            length = stf_load(reader->cursor.at + size, entry->size, false);
-            length = TRF_MIN(length, MAX_RECORD_BYTES);
-        }
+        stf_place place = reader->measured[entry->field] = stf_place_of(entry, size, count);
+        if (entry->is_count)
+            length =
+                TRF_MIN(trf_load_be64(reader->cursor.at + size) >> place.shift, MAX_RECORD_BYTES);
         arrays_left = entry->is_count ? entry->arrays : arrays_left - (arrays_left > 0);
-        reader->measured[entry->field] =
-            (stf_place){(uint32_t)size, (uint32_t)count, entry->size, entry->is_signed};
         size += count * entry->size;
     }
     return size;
 }
 
-bool stf_next_slowly(stf_reader *reader, stf_record *record)
+stf_layout *stf_buffer_record(stf_reader *reader)
 {
     reader->record_size = 0;
     if (reader->has_stopped || trf_failed(reader->schema->log) ||
         !trf_cursor_need(&reader->cursor, 1))
-        return false;
+        return NULL;
     stf_layout *layout = reader->schema->layouts[*reader->cursor.at];
-    if (!layout)
-        return stf_fault(reader, "is corrupt: the index has no layout for record kind 0x%02x",
-                         *reader->cursor.at);
+    if (!layout) {
+        stf_fault(reader, "is corrupt: the index has no layout for record kind 0x%02x",
+                  *reader->cursor.at);
+        return NULL;
+    }
     if (layout->refusal) {
         reader->severity = TRF_ERROR;
-        return stf_fault(reader, "this variant of STF is not read: record kind \"%s\" %s",
-                         layout->name, layout->refusal);
+        stf_fault(reader, "this variant of STF is not read: record kind \"%s\" %s", layout->name,
+                  layout->refusal);
+        return NULL;
     }
     size_t size = layout->size ? layout->size : measure(reader, layout);
     if (!size || !need(reader, layout, size))
-        return false;
-    *record =
-        (stf_record){layout, reader->cursor.at, layout->size ? layout->places : reader->measured};
-    reader->cursor.at += size;
+        return NULL;
     reader->record_size = size;
-    return true;
+    return layout;
 }

@@ -77,6 +77,7 @@ typedef enum {
 typedef struct {
     uint32_t offset, count;
     uint8_t size;
+    uint8_t shift; /* takes the value out of the eight bytes that start with it */
     bool is_signed;
 } stf_place;
 
@@ -129,8 +130,9 @@ void stf_reader_free(stf_reader *reader);
 /* Reports a fault of the last record, and ends the part. Its value is false. */
 bool stf_fault(stf_reader *reader, const char *format, ...) TRF_PRINTF(2);
 /* Notes, once for each kind, that the record is left out. */
-void stf_note_skipped(const stf_reader *reader, const stf_record *record);
-bool stf_next_slowly(stf_reader *reader, stf_record *record);
+void stf_note_skipped(const stf_reader *reader, stf_layout *layout);
+/* Makes the next record whole in the buffer and sets `record_size`. NULL if there is none. */
+stf_layout *stf_buffer_record(stf_reader *reader);
 
 /* False at the end of the part or at a fault. */
 static inline bool stf_next(stf_reader *reader, stf_record *record)
@@ -138,19 +140,23 @@ static inline bool stf_next(stf_reader *reader, stf_record *record)
     const uint8_t *at = reader->cursor.at;
     size_t buffered = (size_t)(reader->cursor.end - at);
     stf_layout *layout = buffered ? reader->schema->layouts[*at] : NULL;
-    if (!layout || !layout->size || layout->size > buffered)
-        return stf_next_slowly(reader, record);
-    *record = (stf_record){layout, at, layout->places};
-    reader->cursor.at = at + layout->size;
-    reader->record_size = layout->size;
+    if (__builtin_expect(layout && layout->size && layout->size <= buffered, 1)) {
+        *record = (stf_record){layout, at, layout->places};
+        reader->record_size = layout->size;
+    } else if ((layout = stf_buffer_record(reader)) != NULL) {
+        *record = (stf_record){layout, reader->cursor.at,
+                               layout->size ? layout->places : reader->measured};
+    } else {
+        return false;
+    }
+    reader->cursor.at = record->bytes + reader->record_size;
     return true;
 }
 
-static inline uint64_t stf_load(const uint8_t *at, uint8_t size, bool is_signed)
+static inline stf_place stf_place_of(const stf_entry *entry, size_t offset, uint64_t count)
 {
-    if (size == 4)
-        return is_signed ? (uint64_t)(int32_t)trf_load_be32(at) : trf_load_be32(at);
-    return size == 2 ? trf_load_be16(at) : size == 8 ? trf_load_be64(at) : *at;
+    return (stf_place){(uint32_t)offset, (uint32_t)count, entry->size,
+                       (uint8_t)(64 - 8 * entry->size), entry->is_signed};
 }
 
 static inline uint32_t stf_count(const stf_record *record, stf_field field)
@@ -158,14 +164,21 @@ static inline uint32_t stf_count(const stf_record *record, stf_field field)
     return record->places[field].count;
 }
 
-/* 0 past the end of the array. A signed value is extended. */
+/* 0 past the end of the array. */
 static inline uint64_t stf_element(const stf_record *record, stf_field field, uint32_t index)
 {
     const stf_place *place = &record->places[field];
-    return index < place->count
-               ? stf_load(record->bytes + place->offset + (size_t)index * place->size, place->size,
-                          place->is_signed)
-               : 0;
+    if (__builtin_expect(index >= place->count, 0))
+        return 0;
+    return trf_load_be64(record->bytes + place->offset + (size_t)index * place->size) >>
+           place->shift;
+}
+
+static inline int64_t stf_signed_element(const stf_record *record, stf_field field, uint32_t index)
+{
+    const stf_place *place = &record->places[field];
+    uint64_t value = stf_element(record, field, index);
+    return place->is_signed ? (int64_t)(value << place->shift) >> place->shift : (int64_t)value;
 }
 
 static inline uint64_t stf_value(const stf_record *record, stf_field field)
