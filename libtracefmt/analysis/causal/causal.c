@@ -1,6 +1,7 @@
 /* The reports that reason about cause. They share one history of the run. */
 #include "analysis/causal/results.h"
 #include "pipeline/reread.h"
+#include "transform/clock_repair.h"
 
 enum { BY_RANK, BY_FUNCTION, BY_STEP };
 
@@ -54,7 +55,8 @@ static bool record_again(causal *job, bool repairs_clocks, bool by_timing)
     trf_history_free(job->results.history);
     job->results.history = NULL;
     trf_strand *events = trf_reread_events(&job->again);
-    (void)repairs_clocks;
+    if (repairs_clocks)
+        events = trf_repaired(job->trace, events);
     trf_history *history = job->results.history = events ? trf_history_new(job->trace) : NULL;
     if (history) {
         history->collectives.by_timing = by_timing;
