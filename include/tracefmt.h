@@ -221,6 +221,23 @@ TRF_API void trf_set_progress(trf_trace *trace, trf_progress_fn *progress, void 
  * describes under --sync. Opening then reads the whole trace, through a temporary file. */
 TRF_API void trf_repair_clocks(trf_trace *trace);
 
+/* What the text of trf_select is. trfilter(1) gives the syntax and the rules. */
+typedef enum {
+    TRF_SELECT_TIME,     /* "1.5s:2s", counted from the first event */
+    TRF_SELECT_RANKS,    /* "0-3,8" */
+    TRF_SELECT_THREADS,  /* likewise */
+    TRF_SELECT_FUNCTION, /* a name, or a pattern such as "MPI_*" */
+    TRF_DROP_FUNCTION,
+    TRF_SELECT_GROUP,
+    TRF_DROP_GROUP,
+    TRF_SELECT_DURATION, /* the least of a call: "20us" */
+    TRF_SELECT_SIZE,     /* of messages: "1k:4M" */
+    TRF_SELECT_TAGS
+} trf_criterion;
+
+/* Narrows the trace for whatever job follows. Faults show when the trace is opened or read. */
+TRF_API void trf_select(trf_trace *trace, trf_criterion what, const char *text);
+
 /* Reads the definitions. `kinds` is a set of TRF_KIND_BIT: parts that hold none are not opened. */
 TRF_API TRF_MUST_CHECK trf_status trf_open(trf_trace *trace, uint32_t kinds);
 /* Lends the next events in time order, until the next call. 0 at the end or on failure. */

@@ -60,6 +60,8 @@ output is larger.
 *--json*
 	Write Chrome JSON, whatever the output is called.
 
+@include selection-options
+
 @include input-options
 
 @include edf-option

@@ -44,7 +44,9 @@ static const struct argp parser = {
     .parser = parse,
     .args_doc = "[TRACE...]",
     .doc = "Convert a trace for the Perfetto UI.",
-    .children = (const struct argp_child[]){{.argp = &input_options}, {.argp = &edf_options}, {0}},
+    .children =
+        (const struct argp_child[]){
+            {.argp = &selection_options}, {.argp = &input_options}, {.argp = &edf_options}, {0}},
 };
 
 int main(int argc, char **argv)

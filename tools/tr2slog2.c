@@ -26,7 +26,9 @@ static const struct argp parser = {
     .parser = parse,
     .args_doc = "[TRACE...]",
     .doc = "Convert a trace to SLOG-2, for Jumpshot.",
-    .children = (const struct argp_child[]){{.argp = &input_options}, {.argp = &edf_options}, {0}},
+    .children =
+        (const struct argp_child[]){
+            {.argp = &selection_options}, {.argp = &input_options}, {.argp = &edf_options}, {0}},
 };
 
 /* tau2slog2's options have two letters after one dash, which argp cannot express. */

@@ -18,7 +18,9 @@ static const struct argp parser = {
     .parser = parse,
     .args_doc = "[TRACE...]",
     .doc = "Print one line for each event, in time order.",
-    .children = (const struct argp_child[]){{.argp = &input_options}, {.argp = &edf_options}, {0}},
+    .children =
+        (const struct argp_child[]){
+            {.argp = &selection_options}, {.argp = &input_options}, {.argp = &edf_options}, {0}},
 };
 
 int main(int argc, char **argv)

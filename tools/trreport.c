@@ -1,6 +1,6 @@
 #include "common/tool.h"
 
-enum { BY = OWN_KEYS, SORT, TOP, CLI, FIRST_REPORT };
+enum { BY = OWN_KEYS, SORT, TOP, FIRST_REPORT };
 enum { MAX_REPORTS = 31 };
 
 static struct argp_option report_options[MAX_REPORTS + 1];
@@ -41,8 +41,6 @@ static error_t parse(int key, char *argument, struct argp_state *state)
     case TOP:
         table_options.top = parse_count(state, "--top", argument, 1, UINT32_MAX);
         return 0;
-    case CLI:
-        return 0;
     default:
         return ARGP_ERR_UNKNOWN;
     }
@@ -50,27 +48,31 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 
 static const struct argp report_parser = {.options = report_options, .parser = parse_report};
 
-static const struct argp parser = {
+static struct argp parser = {
     .options =
         (const struct argp_option[]){
-            {"by", BY, "WHAT", 0, "Group rows by rank or node", 0},
+            {"by", BY, "WHAT", 0, "Group rows by rank, thread, node, function and others", 0},
             {"sort", SORT, "COLUMN", 0, "Sort by COLUMN, the largest amount first", 0},
             {"top", TOP, "N", 0, "Keep the first N rows", 0},
-            {"cli", CLI, NULL, 0, "Accepted as traceanalyzer takes it", 0},
             {0}},
     .parser = parse,
     .args_doc = "[TRACE...]",
     .doc = "Profile and analyse a trace.",
-    .children =
-        (const struct argp_child[]){{.argp = &report_parser, .header = "Reports:", .group = 1},
-                                    {.argp = &style_options},
-                                    {.argp = &input_options},
-                                    {.argp = &edf_options},
-                                    {0}},
 };
 
 int main(int argc, char **argv)
 {
+    /* After --cli, -e is traceanalyzer's end time and not TAU's definitions. */
+    bool has_cli = speaks_traceanalyzer(argc, argv);
+    const struct argp_child children[] = {
+        {.argp = &report_parser, .header = "Reports:", .group = 1},
+        {.argp = &selection_options},
+        {.argp = traceanalyzer_options(has_cli), .header = "As in traceanalyzer:", .group = 3},
+        {.argp = &style_options},
+        {.argp = &input_options},
+        {.argp = has_cli ? NULL : &edf_options},
+        {0}};
+    parser.children = children;
     list_reports();
     tool_start(&parser, argc, argv);
     if (!report_count)

@@ -9,6 +9,8 @@ typedef struct trf_request trf_request;
 
 typedef struct {
     trf_needs needs;
+    /* It applies trace->selection to messages or collectives; see transform/selection.h. */
+    bool selects_by_itself;
     bool durations_suffice; /* it shows no points in time if the trace is untimed */
     /* Gets the requests for all its reports, so that they share their work. NULL on failure. */
     void *(*create)(trf_trace *trace, const trf_request *requests, size_t count);

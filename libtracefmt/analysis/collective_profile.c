@@ -1,5 +1,6 @@
 /* How often each rank took part in each collective operation, for how long and with what data. */
 #include "analysis/tally.h"
+#include "transform/selection.h"
 
 enum { BY_RANK, BY_THREAD, BY_NODE, BY_OPERATION, BY_FUNCTION };
 enum { TIME, SENT, RECEIVED };
@@ -9,7 +10,7 @@ enum { WITH_SENT = TRF_COLLECTIVE_COUNT, WITH_RECEIVED = 2 * TRF_COLLECTIVE_COUN
 
 typedef struct {
     int64_t time;
-    bool is_open, is_continued;
+    bool is_open;
 } beginning;
 
 typedef struct {
@@ -45,17 +46,24 @@ static void *create(trf_trace *trace, const trf_request *requests, size_t count)
     return NULL;
 }
 
+/* Its time is cut at a window's edges; its count and bytes go to the window in which it begins. */
 static void add_operation(profile *collectives, const trf_event *end)
 {
-    beginning *begin = &collectives->begun[end->location];
-    trf_tally one = {.part = end->location, .item = end->operation};
-    one.sums[TIME] = begin->is_open ? end->time - begin->time : 0;
-    if (!begin->is_continued) {
+    const trf_selection *selection = collectives->trace->selection;
+    beginning *begun = &collectives->begun[end->location];
+    int64_t begin = begun->is_open ? begun->time : end->time;
+    int64_t from = selection ? TRF_MAX(begin, selection->start) : begin;
+    int64_t to = selection ? TRF_MIN(end->time, selection->end) : end->time;
+    begun->is_open = false;
+    if (selection &&
+        (!selection->keeps_location[end->location] || from > to || from == selection->end))
+        return;
+    trf_tally one = {.part = end->location, .item = end->operation, .sums[TIME] = to - from};
+    if (from == begin) {
         one.count = 1;
         one.sums[SENT] = TRF_MAX(end->value, 0);
         one.sums[RECEIVED] = TRF_MAX(end->received, 0);
     }
-    *begin = (beginning){0};
     trf_tallies_add(&collectives->tallies, one);
     if (end->value >= 0)
         trf_tally_of(&collectives->tallies, end->location, WITH_SENT + one.item);
@@ -68,8 +76,7 @@ static void feed(void *state, const trf_event *events, size_t count)
     profile *collectives = state;
     for (const trf_event *event = events; event < events + count; event++) {
         if (event->kind == TRF_COLLECTIVE_BEGIN)
-            collectives->begun[event->location] =
-                (beginning){event->time, true, event->flags & TRF_CONTINUED};
+            collectives->begun[event->location] = (beginning){event->time, true};
         else if (event->kind == TRF_COLLECTIVE_END)
             add_operation(collectives, event);
     }
@@ -103,6 +110,7 @@ static void add_row(const trf_tallies *tallies, trf_table *table, const trf_tall
 static void finish(void *state, const trf_request *request, trf_report *report)
 {
     (void)request;
+    trf_feed_cut(report->trace, feed, state);
     const trf_tallies *tallies = &((profile *)state)->tallies;
     trf_column columns[TRF_MAX_COLUMNS] = {{"operation", TRF_COLUMN_TEXT}};
     trf_column *column = trf_put_part_columns(columns + 1, tallies->division);
@@ -121,6 +129,7 @@ static void finish(void *state, const trf_request *request, trf_report *report)
 static const trf_analysis analysis = {
     .needs = {TRF_COLLECTIVES, TRF_ORDER_LOCATION},
     .durations_suffice = true,
+    .selects_by_itself = true,
     .create = create,
     .feed = feed,
     .absorb = absorb,

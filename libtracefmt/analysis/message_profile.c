@@ -1,13 +1,16 @@
 /* Who sent how much to whom, and how long it took to arrive. */
-#include "analysis/analysis.h"
+#include "analysis/latency.h"
 #include "replay/matcher.h"
 #include "table/pivot.h"
+#include "transform/selection.h"
 
-enum { BY_RANK, BY_NODE };
+enum { BY_RANK, BY_NODE, BY_SIZE, BY_TAG };
 enum { MAX_MATRIX_SIDE = 8 }; /* fits 100 columns */
 
+extern const trf_report_type trf_latency_report;
+
 typedef struct {
-    int32_t sender, receiver;
+    int32_t first, second; /* sender and receiver; or a size class or a tag, and 0 */
     uint64_t count, matched;
     int64_t bytes, total, min, max;
 } traffic;
@@ -20,8 +23,12 @@ typedef struct {
 typedef struct {
     trf_trace *trace;
     trf_matcher matcher;
-    traffic_set by_rank;
+    size_t grouping;
+    traffic_set sums;     /* by rank if the table is by node */
+    trf_latency *latency; /* NULL unless it is asked for */
     uint64_t backward;
+    trf_event cut_receive;
+    bool is_complete;
 } profile;
 
 static void free_set(traffic_set *set)
@@ -34,17 +41,23 @@ static void destroy(void *state)
 {
     profile *messages = state;
     trf_matcher_free(&messages->matcher);
-    free_set(&messages->by_rank);
+    free_set(&messages->sums);
+    free(messages->latency);
     free(messages);
 }
 
 static void *create(trf_trace *trace, const trf_request *requests, size_t count)
 {
-    (void)requests, (void)count;
     profile *messages = TRF_NEW(&trace->log, profile, 1);
     if (!messages)
         return NULL;
     messages->trace = trace;
+    for (size_t i = 0; i < count; i++) {
+        if (requests[i].type == &trf_latency_report)
+            messages->latency = TRF_NEW(&trace->log, trf_latency, 1);
+        else
+            messages->grouping = requests[i].grouping;
+    }
     if (trf_matcher_init(&messages->matcher, trace))
         return messages;
     destroy(messages);
@@ -52,10 +65,10 @@ static void *create(trf_trace *trace, const trf_request *requests, size_t count)
 }
 
 /* NULL when out of memory. */
-static traffic *new_traffic(trf_log *log, traffic_set *set, trf_key key, int32_t sender,
-                            int32_t receiver)
+static traffic *new_traffic(trf_log *log, traffic_set *set, trf_key key, int32_t first,
+                            int32_t second)
 {
-    traffic none = {sender, receiver, .min = INT64_MAX, .max = INT64_MIN};
+    traffic none = {first, second, .min = INT64_MAX, .max = INT64_MIN};
     return TRF_PUSH(log, set->list, none) &&
                    trf_index_put(log, &set->ids, key, (uint32_t)set->list.count - 1)
                ? &set->list.items[set->list.count - 1]
@@ -66,8 +79,8 @@ __attribute__((always_inline)) static inline void add_traffic(trf_log *log, traf
                                                               trf_key key, traffic part)
 {
     uint32_t id = trf_index_find(&set->ids, key);
-    traffic *sum = id != TRF_NONE ? &set->list.items[id]
-                                  : new_traffic(log, set, key, part.sender, part.receiver);
+    traffic *sum =
+        id != TRF_NONE ? &set->list.items[id] : new_traffic(log, set, key, part.first, part.second);
     if (!sum)
         return;
     sum->count += part.count;
@@ -78,40 +91,60 @@ __attribute__((always_inline)) static inline void add_traffic(trf_log *log, traf
     sum->max = TRF_MAX(sum->max, part.max);
 }
 
-/* `receive` is NULL if it never came. */
+static inline traffic name_traffic(const profile *messages, const trf_event *send)
+{
+    if (__builtin_expect(messages->grouping <= BY_NODE, 1))
+        return (traffic){.first = trf_rank_of(&messages->trace->defs, send->location),
+                         .second = send->peer};
+    if (messages->grouping == BY_TAG)
+        return (traffic){.first = send->tag};
+    return (traffic){.first = send->value < 0 ? TRF_UNKNOWN : (int32_t)trf_size_class(send->value)};
+}
+
+/* `receive` is of no kind if it never came. */
 __attribute__((always_inline)) static inline void
 add_message(profile *messages, const trf_event *send, const trf_event *receive)
 {
-    int64_t time = receive ? receive->time - send->time : 0;
-    traffic one = {.sender = trf_rank_of(&messages->trace->defs, send->location),
-                   .receiver = send->peer,
-                   .count = 1,
-                   .matched = receive != NULL,
-                   .bytes = TRF_MAX(send->value, 0),
-                   .total = time,
-                   .min = receive ? time : INT64_MAX,
-                   .max = receive ? time : INT64_MIN};
-    messages->backward += time < 0;
-    add_traffic(&messages->trace->log, &messages->by_rank,
-                (trf_key){(uint32_t)one.sender, (uint32_t)one.receiver}, one);
+    traffic one = name_traffic(messages, send);
+    one.count = 1;
+    one.matched = receive->kind != TRF_NO_EVENT;
+    one.bytes = TRF_MAX(send->value, 0);
+    one.total = one.matched ? receive->time - send->time : 0;
+    one.min = one.matched ? one.total : INT64_MAX;
+    one.max = one.matched ? one.total : INT64_MIN;
+    messages->backward += one.total < 0;
+    if (messages->latency && one.matched)
+        trf_latency_add(messages->latency, messages->trace, send, one.total);
+    add_traffic(&messages->trace->log, &messages->sums,
+                (trf_key){(uint32_t)one.first, (uint32_t)one.second}, one);
 }
 
+/* A message counts where and when it was sent, even if it arrives outside the selection. */
 static void take_pairs(profile *messages)
 {
-    for (size_t i = 0; i < messages->matcher.pairs.count; i++) {
-        const trf_pair *pair = &messages->matcher.pairs.items[i];
-        if (pair->from.event.kind)
-            add_message(messages, &pair->from.event, pair->to.event.kind ? &pair->to.event : NULL);
+    const trf_selection *selection = messages->trace->selection;
+    trf_matcher *matcher = &messages->matcher;
+    for (size_t i = 0; i < matcher->pairs.count; i++) {
+        const trf_event *send = &matcher->pairs.items[i].from.event;
+        const trf_event *receive = &matcher->pairs.items[i].to.event;
+        if (selection && !trf_selects_message(selection, send->kind ? send : receive)) {
+            matcher->lone_sends -= !receive->kind;
+            matcher->lone_receives -= !send->kind;
+        } else if (send->kind) {
+            add_message(messages, send, receive);
+        }
     }
-    messages->matcher.pairs.count = 0;
+    matcher->pairs.count = 0;
 }
 
 static void feed(void *state, const trf_event *events, size_t count)
 {
     profile *messages = state;
+    const trf_selection *selection = messages->trace->selection;
     for (const trf_event *event = events, *end = events + count; event < end; event++) {
         if (event + 1 < end && trf_are_paired_ends(&messages->trace->defs, event, event + 1)) {
-            add_message(messages, event, event + 1);
+            if (!selection || trf_selects_message(selection, event))
+                add_message(messages, event, event + 1);
             event++;
         } else if (TRF_MESSAGES >> event->kind & 1) {
             trf_match(&messages->matcher, event, 0);
@@ -120,37 +153,87 @@ static void feed(void *state, const trf_event *events, size_t count)
     take_pairs(messages);
 }
 
-static trf_cell party(const profile *messages, size_t grouping, int32_t rank)
+static void feed_cut(void *state, const trf_event *events, size_t count)
 {
-    return grouping == BY_NODE ? TRF_TEXT_CELL(trf_node_of_rank(&messages->trace->defs, rank))
-                               : trf_known_cell(rank);
+    profile *messages = state;
+    for (const trf_event *event = events; event < events + count; event++) {
+        if (event->kind == TRF_RECEIVE) {
+            messages->cut_receive = *event;
+        } else if (event->kind == TRF_SEND) {
+            add_message(messages, event, &messages->cut_receive);
+            messages->cut_receive.kind = TRF_NO_EVENT;
+        }
+    }
 }
 
-static trf_table *add_table(const profile *messages, size_t grouping, trf_report *report)
+static void complete(profile *messages)
 {
-    trf_column_type party_type = grouping == BY_NODE ? TRF_COLUMN_TEXT : TRF_COLUMN_ID;
-    const trf_column columns[] = {{"sender", party_type},       {"receiver", party_type},
+    messages->is_complete = true;
+    while (trf_matcher_drain(&messages->matcher))
+        take_pairs(messages);
+    trf_feed_cut(messages->trace, feed_cut, messages);
+    trf_note_unmatched(&messages->matcher,
+                       "counts and bytes are those of the sends, times those of whole messages");
+    if (messages->backward)
+        trf_note(&messages->trace->log,
+                 "%ju message%s a negative time, because the clocks of the ranks disagree",
+                 (uintmax_t)messages->backward, messages->backward == 1 ? " has" : "s have");
+}
+
+/* Writes the cells that name a row, and returns their end. */
+static trf_cell *put_names(trf_cell *cells, const profile *messages, const traffic *sum)
+{
+    if (messages->grouping == BY_NODE) {
+        *cells++ = TRF_TEXT_CELL(trf_node_of_any_rank(messages->trace, sum->first));
+        *cells++ = TRF_TEXT_CELL(trf_node_of_any_rank(messages->trace, sum->second));
+    } else if (messages->grouping == BY_SIZE && sum->first != TRF_UNKNOWN) {
+        uint64_t limit = UINT64_C(1) << sum->first;
+        *cells++ = TRF_INTEGER_CELL(limit / 2);
+        *cells++ = TRF_INTEGER_CELL(limit - 1);
+    } else {
+        *cells++ = trf_known_cell(sum->first);
+        if (messages->grouping != BY_TAG)
+            *cells++ = trf_known_cell(messages->grouping == BY_RANK ? sum->second : TRF_UNKNOWN);
+    }
+    return cells;
+}
+
+static trf_table *new_table(size_t grouping, trf_report *report)
+{
+    static const trf_column names[][2] = {
+        [BY_RANK] = {{"sender", TRF_COLUMN_ID}, {"receiver", TRF_COLUMN_ID}},
+        [BY_NODE] = {{"sender", TRF_COLUMN_TEXT}, {"receiver", TRF_COLUMN_TEXT}},
+        [BY_SIZE] = {{"from_bytes", TRF_COLUMN_ID}, {"to_bytes", TRF_COLUMN_ID}},
+        [BY_TAG] = {[1] = {"tag", TRF_COLUMN_ID}}};
+    const trf_column columns[] = {names[grouping][0],           names[grouping][1],
                                   {"count", TRF_COLUMN_COUNT},  {"bytes", TRF_COLUMN_BYTES},
                                   {"total_s", TRF_COLUMN_TIME}, {"min_s", TRF_COLUMN_TIME},
                                   {"max_s", TRF_COLUMN_TIME},   {0}};
-    trf_table *table = trf_report_add_table(report, "messageprofile",
-                                            "Messages, timed from send to receive", columns);
+    return trf_report_add_table(report, "messageprofile", "Messages, timed from send to receive",
+                                columns + (grouping == BY_TAG));
+}
+
+static trf_table *add_table(const profile *messages, trf_report *report)
+{
+    trf_table *table = new_table(messages->grouping, report);
     traffic_set grouped = {0};
-    for (size_t i = 0; i < messages->by_rank.list.count; i++) {
-        const traffic *one = &messages->by_rank.list.items[i];
-        trf_key key = {(uint64_t)party(messages, grouping, one->sender).integer,
-                       (uint64_t)party(messages, grouping, one->receiver).integer};
-        add_traffic(&messages->trace->log, &grouped, key, *one);
+    for (size_t i = 0; i < messages->sums.list.count; i++) {
+        trf_cell names[2] = {{0}};
+        put_names(names, messages, &messages->sums.list.items[i]);
+        add_traffic(&messages->trace->log, &grouped,
+                    (trf_key){(uint64_t)names[0].integer, (uint64_t)names[1].integer},
+                    messages->sums.list.items[i]);
     }
     for (size_t i = 0; i < grouped.list.count; i++) {
         const traffic *sum = &grouped.list.items[i];
-        trf_table_add_row(table,
-                          (trf_cell[]){party(messages, grouping, sum->sender),
-                                       party(messages, grouping, sum->receiver),
-                                       TRF_INTEGER_CELL(sum->count), TRF_INTEGER_CELL(sum->bytes),
-                                       TRF_INTEGER_CELL(sum->matched ? sum->total : TRF_NO_INTEGER),
-                                       TRF_INTEGER_CELL(sum->matched ? sum->min : TRF_NO_INTEGER),
-                                       TRF_INTEGER_CELL(sum->matched ? sum->max : TRF_NO_INTEGER)});
+        trf_cell cells[TRF_MAX_COLUMNS];
+        trf_cell *cell = put_names(cells, messages, sum);
+        *cell++ = TRF_INTEGER_CELL(sum->count);
+        *cell++ = TRF_INTEGER_CELL(sum->bytes);
+        *cell++ = TRF_INTEGER_CELL(sum->matched ? sum->total : TRF_NO_INTEGER);
+        *cell++ = TRF_INTEGER_CELL(sum->matched ? sum->min : TRF_NO_INTEGER);
+        *cell = TRF_INTEGER_CELL(sum->matched ? sum->max : TRF_NO_INTEGER);
+        trf_table_add_row(table, cells);
     }
     free_set(&grouped);
     trf_table_sort(table, 0);
@@ -160,16 +243,14 @@ static trf_table *add_table(const profile *messages, size_t grouping, trf_report
 static void finish(void *state, const trf_request *request, trf_report *report)
 {
     profile *messages = state;
-    while (trf_matcher_drain(&messages->matcher))
-        take_pairs(messages);
-    trf_note_unmatched(&messages->matcher,
-                       "counts and bytes are those of the sends, times those of whole messages");
-    if (messages->backward)
-        trf_note(&messages->trace->log,
-                 "%ju message%s a negative time, because the clocks of the ranks disagree",
-                 (uintmax_t)messages->backward, messages->backward == 1 ? " has" : "s have");
-    const trf_table *table = add_table(messages, request->grouping, report);
-    if (table)
+    if (!messages->is_complete)
+        complete(messages);
+    if (request->type == &trf_latency_report) {
+        trf_add_latency_table(messages->latency, report);
+        return;
+    }
+    const trf_table *table = add_table(messages, report);
+    if (table && messages->grouping <= BY_NODE)
         trf_report_keep(report,
                         trf_table_pivot(table, "bytes", MAX_MATRIX_SIDE,
                                         "Bytes from each sender (row) to each receiver (column)"));
@@ -178,6 +259,7 @@ static void finish(void *state, const trf_request *request, trf_report *report)
 static const trf_analysis analysis = {
     .needs = {TRF_MESSAGES, TRF_ORDER_PAIRS},
     .durations_suffice = true,
+    .selects_by_itself = true,
     .create = create,
     .feed = feed,
     .finish = finish,
@@ -187,5 +269,12 @@ static const trf_analysis analysis = {
 const trf_report_type trf_message_report = {
     .about = {"messageprofile", "Who sent how much to whom"},
     .analysis = &analysis,
-    .groupings = (const char *const[]){[BY_RANK] = "rank", [BY_NODE] = "node", NULL},
+    .groupings =
+        (const char *const[]){
+            [BY_RANK] = "rank", [BY_NODE] = "node", [BY_SIZE] = "size", [BY_TAG] = "tag", NULL},
+};
+
+const trf_report_type trf_latency_report = {
+    .about = {"latency", "A fit of latency and bandwidth to the messages"},
+    .analysis = &analysis,
 };

@@ -6,6 +6,7 @@
 #include "base/workers.h"
 #include "pipeline/pipeline.h"
 #include "table/render.h"
+#include "transform/selection.h"
 
 enum { MAX_REQUESTS = 32 };
 
@@ -104,6 +105,19 @@ static trf_needs joint_needs(const pass *job)
     return job->observer ? (trf_needs){needs.kinds | job->observer->kinds, TRF_ORDER_TIME} : needs;
 }
 
+static void prepare_selection(const pass *job)
+{
+    bool some = false;
+    bool all = !job->observer || !(job->observer->kinds & TRF_COMMUNICATION);
+    for (size_t i = 0; i < job->running_count; i++) {
+        const trf_analysis *analysis = job->running[i].analysis;
+        some |= analysis->selects_by_itself;
+        all &= analysis->selects_by_itself || !(analysis->needs.kinds & TRF_COMMUNICATION);
+    }
+    if (some)
+        trf_expect_own_selection(job->trace, all);
+}
+
 static void fold_strand(void *context, unsigned worker, size_t task)
 {
     const pass *job = context;
@@ -152,6 +166,7 @@ static bool open_trace(pass *job)
 static bool run_pass(pass *job)
 {
     trf_trace *trace = job->trace;
+    prepare_selection(job);
     if (!open_trace(job))
         return false;
     job->workers = (unsigned)TRF_MAX(1, TRF_MIN(trace->threads, trace->strands.count));

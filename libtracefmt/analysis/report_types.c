@@ -6,6 +6,7 @@
     X(trf_locations_report) \
     X(trf_metadata_report) \
     X(trf_message_report) \
+    X(trf_latency_report) \
     X(trf_function_report) \
     X(trf_callpath_report) \
     X(trf_collective_report) \

@@ -186,6 +186,28 @@ bool trf_define_metadata(trf_definitions *defs, int32_t rank, trf_span key, trf_
     return TRF_PUSH(defs->log, defs->metadata, entry);
 }
 
+uint32_t *trf_keep_locations(trf_definitions *defs, const bool *keeps)
+{
+    size_t count = defs->locations.count;
+    uint32_t *new_ids = TRF_NEW(defs->log, uint32_t, count);
+    if (!new_ids)
+        return NULL;
+    defs->locations.count = defs->location_files.count = defs->ranks.count = 0;
+    trf_index_clear(&defs->location_ids);
+    for (size_t id = 0; id < count; id++)
+        new_ids[id] = keeps[id] ? trf_define_location(defs, defs->locations.items[id],
+                                                      defs->location_files.items[id])
+                                : TRF_NONE;
+    size_t kept = 0;
+    for (size_t i = 0; i < defs->metadata.count; i++) {
+        int32_t rank = defs->metadata.items[i].rank;
+        if (rank == TRF_UNKNOWN || trf_main_location(defs, rank) != TRF_NONE)
+            defs->metadata.items[kept++] = defs->metadata.items[i];
+    }
+    defs->metadata.count = kept;
+    return new_ids;
+}
+
 uint32_t trf_find_location(const trf_definitions *defs, int32_t rank, uint32_t thread)
 {
     return trf_index_find(&defs->location_ids, location_key(rank, thread));

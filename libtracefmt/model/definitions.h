@@ -49,6 +49,10 @@ uint32_t trf_define_counter(trf_definitions *defs, trf_counter counter);
 uint32_t trf_define_communicator(trf_definitions *defs, trf_communicator communicator);
 bool trf_define_metadata(trf_definitions *defs, int32_t rank, trf_span key, trf_span value);
 
+/* Removes the other locations, and the metadata of ranks that have none left. Returns the new id of
+ * each location or TRF_NONE, which the caller frees; or NULL. No reader may be open. */
+uint32_t *trf_keep_locations(trf_definitions *defs, const bool *keeps);
+
 uint32_t trf_find_location(const trf_definitions *defs, int32_t rank, uint32_t thread);
 
 static inline int32_t trf_rank_of(const trf_definitions *defs, uint32_t location)

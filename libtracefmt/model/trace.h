@@ -80,6 +80,7 @@ struct trf_trace {
     bool has_one_input;
     trf_strands strands; /* at equal times the earlier strand goes first */
     TRF_VECTOR(trf_deferred) deferred;
+    struct trf_selection *selection; /* NULL if all is selected */
 
     trf_event *batch;
     atomic_uint_fast64_t events_read;

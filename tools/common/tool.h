@@ -7,7 +7,13 @@
 #include "tracefmt.h"
 
 /* Each option group has keys of its own from here on. */
-enum { TOOL_KEYS = 0x100, STYLE_KEYS = 0x200, OWN_KEYS = 0x1000 };
+enum {
+    TOOL_KEYS = 0x100,
+    STYLE_KEYS = 0x200,
+    SELECTION_KEYS = 0x700,
+    TRACEANALYZER_KEYS = 0x800,
+    OWN_KEYS = 0x1000
+};
 
 /* The option groups fill this in, and a tool's own parser may too. */
 typedef struct {
@@ -22,9 +28,15 @@ typedef struct {
 extern tool_state tool;
 
 /* Option groups, as children of a tool's own parser. */
-extern const struct argp input_options; /* the arguments, -o, --from, --jobs, --quiet */
-extern const struct argp edf_options;   /* -e */
-extern const struct argp style_options; /* --csv, --json */
+extern const struct argp input_options;     /* the arguments, -o, --from, --jobs, --quiet */
+extern const struct argp edf_options;       /* -e */
+extern const struct argp style_options;     /* --csv, --json */
+extern const struct argp selection_options; /* --time, --ranks and so on */
+
+/* Whether --cli is among the arguments. */
+bool speaks_traceanalyzer(int argc, char **argv);
+/* Its short options clash with -e of edf_options, so they are there only if asked for. */
+const struct argp *traceanalyzer_options(bool with_letters);
 
 /* Makes tool.trace and parses the command line. Exits on a usage error. */
 void tool_start(const struct argp *parser, int argc, char **argv);

@@ -1,0 +1,153 @@
+/* Selects calls, marks and counters by time, location and function. Communication passes as it is.
+ *
+ * Calls that are open at the window's start are entered again there. Those open at its end are left
+ * there, but only once their timeline is seen to go on: a call that never returned stays so. */
+#include "transform/filter.h"
+#include "transform/selection.h"
+
+typedef struct {
+    trf_filter filter;
+    trf_selection *selection;
+    trf_stacks stacks;
+    TRF_VECTOR(uint32_t) locations; /* with calls in this strand */
+    bool has_reached_start;
+    int64_t last_time;
+} timeline_filter;
+
+static void begin(trf_filter *filter)
+{
+    timeline_filter *cutter = (timeline_filter *)filter;
+    if (trf_has_window(cutter->selection))
+        cutter->stacks = trf_borrow_stacks(cutter->selection);
+}
+
+static void release(trf_filter *filter)
+{
+    timeline_filter *cutter = (timeline_filter *)filter;
+    trf_return_stacks(cutter->selection, &cutter->stacks);
+    free(cutter->locations.items);
+}
+
+static void add_edge(trf_filter *filter, trf_kind kind, int64_t time, uint32_t location,
+                     const trf_frame *frame)
+{
+    TRF_PUSH(&filter->trace->log, filter->out,
+             (trf_event){.time = time,
+                         .kind = (uint8_t)kind,
+                         .flags = TRF_CONTINUED,
+                         .location = location,
+                         .ref = frame->function});
+}
+
+static void reopen_calls(timeline_filter *cutter)
+{
+    cutter->has_reached_start = true;
+    for (size_t i = 0; i < cutter->locations.count; i++) {
+        uint32_t location = cutter->locations.items[i];
+        const trf_stack *stack = &cutter->stacks.of[location];
+        for (size_t depth = 0; depth < stack->frames.count; depth++)
+            add_edge(&cutter->filter, TRF_ENTER, cutter->selection->start, location,
+                     &stack->frames.items[depth]);
+    }
+}
+
+static void close_calls(timeline_filter *cutter)
+{
+    for (size_t i = 0; i < cutter->locations.count; i++) {
+        uint32_t location = cutter->locations.items[i];
+        const trf_stack *stack = &cutter->stacks.of[location];
+        for (size_t depth = stack->frames.count; stack->time >= cutter->selection->end && depth;)
+            add_edge(&cutter->filter, TRF_LEAVE, cutter->selection->end, location,
+                     &stack->frames.items[--depth]);
+    }
+}
+
+/* From the window's end on, a stack stays as it is and only its time moves. */
+static inline void follow_call(timeline_filter *cutter, const trf_event *event)
+{
+    trf_stack *stack = &cutter->stacks.of[event->location];
+    trf_call call;
+    if (event->time >= cutter->selection->end) {
+        stack->time = event->time;
+    } else if (event->kind == TRF_LEAVE) {
+        trf_leave(&cutter->stacks, event, &call);
+    } else {
+        if (!stack->frames.capacity)
+            TRF_PUSH(&cutter->filter.trace->log, cutter->locations, event->location);
+        trf_enter(&cutter->stacks, event, 0);
+    }
+}
+
+static inline void take_event(timeline_filter *cutter, const trf_event *event)
+{
+    const trf_selection *selection = cutter->selection;
+    uint32_t kind = TRF_KIND_BIT(event->kind);
+    if (kind & TRF_COMMUNICATION) {
+        trf_filter_keep(&cutter->filter, event);
+        return;
+    }
+    if (!selection->keeps_location[event->location])
+        return;
+    if (kind & (TRF_CALLS | TRF_KIND_BIT(TRF_MARK)) && !selection->keeps_function[event->ref]) {
+        trf_filter_drop_info(&cutter->filter);
+        return;
+    }
+    if (kind & TRF_CALLS && cutter->stacks.of)
+        follow_call(cutter, event);
+    if (event->time >= selection->start && event->time < selection->end)
+        trf_filter_keep(&cutter->filter, event);
+}
+
+static void take(trf_filter *filter, const trf_event *events, size_t count)
+{
+    timeline_filter *cutter = (timeline_filter *)filter;
+    int64_t last_time = cutter->last_time;
+    for (const trf_event *event = events; event < events + count; event++) {
+        if (!cutter->has_reached_start && event->time >= cutter->selection->start) {
+            reopen_calls(cutter);
+            if (!TRF_RESERVE(&filter->trace->log, filter->out, count))
+                return;
+        }
+        last_time = TRF_MAX(last_time, event->time);
+        take_event(cutter, event);
+    }
+    cutter->last_time = last_time;
+}
+
+/* Without its calls, the end of the trace is not known. */
+static void refuse_late_window(const trf_selection *selection)
+{
+    trf_trace *trace = selection->trace;
+    bool knows_end = trf_needs_any(trace, TRF_CALLS);
+    trf_say(&trace->log, knows_end ? TRF_ERROR : TRF_NOTE, "the window starts at %s, but %s %s",
+            trf_show_time(selection->start - trace->start).text,
+            knows_end ? "the trace runs from 0 to" : "the events that this report needs end by",
+            trf_show_time(selection->last_time - trace->start).text);
+}
+
+static void end(trf_filter *filter)
+{
+    timeline_filter *cutter = (timeline_filter *)filter;
+    trf_selection *selection = cutter->selection;
+    close_calls(cutter);
+    pthread_mutex_lock(&selection->lock);
+    selection->last_time = TRF_MAX(selection->last_time, cutter->last_time);
+    if (!--selection->open_strands && selection->last_time < selection->start)
+        refuse_late_window(selection);
+    pthread_mutex_unlock(&selection->lock);
+}
+
+void trf_cut_timelines(trf_selection *selection, trf_strand **strand)
+{
+    static const trf_filter_type type = {.size = sizeof(timeline_filter),
+                                         .begin = begin,
+                                         .take = take,
+                                         .end = end,
+                                         .release = release};
+    timeline_filter *cutter = (timeline_filter *)trf_wrap_strand(selection->trace, strand, &type);
+    if (!cutter)
+        return;
+    cutter->selection = selection;
+    cutter->last_time = INT64_MIN;
+    selection->open_strands++;
+}

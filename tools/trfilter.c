@@ -1,0 +1,15 @@
+#include "common/tool.h"
+
+static const struct argp parser = {
+    .args_doc = "[TRACE...]",
+    .doc = "Cut a trace down to a smaller one that is still valid, as a .trs stream.",
+    .children =
+        (const struct argp_child[]){
+            {.argp = &selection_options}, {.argp = &input_options}, {.argp = &edf_options}, {0}},
+};
+
+int main(int argc, char **argv)
+{
+    tool_start(&parser, argc, argv);
+    return tool_finish(tool.trace, trf_write_stream(tool.trace, tool.output));
+}
