@@ -66,17 +66,18 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(SUPPORT_OBJECTS) $(STATIC)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(LIBS) -lcmocka -o $@
 
-# A line "@include NAME" stands for man/parts/NAME.scd.
-$(BUILD)/man/%: man/%.scd $(wildcard man/parts/*.scd)
+# A line "@include NAME" stands for man/parts/NAME.scd, and "@example NAME" for examples/NAME.c.
+$(BUILD)/man/%: man/%.scd $(wildcard man/parts/*.scd examples/*.c)
 	@mkdir -p $(@D)
-	sed -E 's|^@include ([a-z-]+)$$|cat man/parts/\1.scd|e' $< | scdoc > $@
+	sed -E -e 's|^@include ([a-z-]+)$$|cat man/parts/\1.scd|e' \
+		-e 's|^@example (\w+)$$|sed "s/[\\]/\&\&/g" examples/\1.c|e' $< | scdoc > $@
 
 test-programs: $(TEST_PROGRAMS)
 
 check: all test-programs
 	@tests/run $(BUILD)
 
-C_FILES = $(shell find include libtracefmt tools tests -name '*.[ch]')
+C_FILES = $(shell find examples include libtracefmt tools tests -name '*.[ch]')
 SHELL_FILES = $(shell grep -rlE '^.!/usr/bin/env ba(sh|ts)|^. shellcheck shell=' .ci scripts tests)
 TIDY_STAMPS = $(patsubst %.c,$(BUILD)/tidy/%,$(filter %.c,$(C_FILES)))
 
