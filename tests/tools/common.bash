@@ -30,6 +30,14 @@ copy_of() {
     cp -r "$1" "$2" && chmod -R u+w "$2"
 }
 
+# same_text FILE FILE: they are equal, and not because both commands failed.
+same_text() {
+    local first
+    first=$(cat "$1")
+    [[ -n $first ]] || fail "there is no text to compare"
+    diff <(echo "$first") "$2"
+}
+
 # matrix_of TRACE...: one "sender,receiver,count,bytes" a pair, on one line.
 matrix_of() {
     trreport -q --csv --messageprofile "$@" | tail -n +2 | cut -d, -f1-4 | paste -sd' '

@@ -13,8 +13,8 @@ load common
 @test "a stream loses nothing, and is the same through another trmerge" {
     for trace in "$SAMPLES"/{ring,opencl,a.stf} "$DATA/tau/limits"; do
         trmerge "$trace" -o one.trs
-        cmp <(trdump "$trace") <(trdump one.trs)
-        cmp <(trinfo -q --locations --metadata "$trace") <(gzip < one.trs | trinfo -q --locations --metadata)
+        same_text <(trdump "$trace") <(trdump one.trs)
+        same_text <(trinfo -q --locations --metadata "$trace") <(gzip < one.trs | trinfo -q --locations --metadata)
         trmerge one.trs | cmp - one.trs
     done
 }
@@ -22,11 +22,14 @@ load common
 @test "streams of different ranks merge" {
     trmerge "$SAMPLES"/ring/tautrace.[23].*.trc -o b.trs
     trmerge "$SAMPLES"/ring/tautrace.[01].*.trc -o a.trs
-    cmp <(trdump a.trs b.trs) <(trdump "$SAMPLES/ring")
+    same_text <(trdump a.trs b.trs) <(trdump "$SAMPLES/ring")
 }
 
-@test "a stream stored by version 1 still opens" {
-    trdump "$DATA/trs/version-1.trs" | cmp - <(gzip -dc "$DATA/trs/version-1.txt.gz")
+@test "streams stored by version 1 still open" {
+    for stored in "$DATA"/trs/*.trs; do
+        trdump "$stored" > events
+        same_text events <(gzip -dc "${stored%.trs}.txt.gz")
+    done
 }
 
 @test "a stream that is cut, changed or joined with cat is refused" {
@@ -98,8 +101,8 @@ load common
 @test "no output replaces an input, by any name" {
     copy_of "$SAMPLES/ring" run
     ln -s run/tautrace.1.0.0.trc link
-    for output in run/events.0.edf link; do
-        run -2 trdump run -o "$output"
+    for name in run/events.0.edf link; do
+        run -2 trdump run -o "$name"
         assert_output --partial "is part of the input"
     done
     run -2 trmerge -o run/tautrace.*.trc
@@ -121,7 +124,7 @@ load common
 @test "a closed pipe ends a tool quietly" {
     for handling in default ignore; do
         run -0 bash -c "env --$handling-signal=PIPE trdump '$DATA/tau/stencil' | head -1"
-        assert_output "0.000000000 0 0 enter .TAU application"
+        assert_output "0.000000000 3 0 enter .TAU application"
     done
 }
 

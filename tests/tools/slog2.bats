@@ -68,7 +68,7 @@ drawables() {
     tr2slog2 "$DATA/tau/subcomm" -o b.slog2
     # A category is its name, four bytes of topology and four of colour.
     colour() {
-        od -An -tx1 -N4 -j$(($(grep -abo taupreload_main "$1" | cut -d: -f1) + 19)) "$1"
+        od -An -tx1 -N4 -j$(($(grep -abo taupreload_main "$1" | head -1 | cut -d: -f1) + 19)) "$1"
     }
     assert_equal "$(colour a.slog2)" "$(colour b.slog2)"
     need_shared tools/slog2check.py

@@ -83,7 +83,7 @@ STENCIL="0,1,50,51200 0,3,50,25600 1,0,50,25600 1,2,50,51200 2,1,50,25600 2,3,50
     for trace in threads opencl opencl-merged; do
         trdump "$DATA/tau/$trace" | sort -c -s -n -k1,1
     done
-    cmp <(trdump "$DATA/tau/opencl" | sort) <(trdump "$DATA/tau/opencl-merged" | sort)
+    same_text <(trdump "$DATA/tau/opencl" | sort) <(trdump "$DATA/tau/opencl-merged" | sort)
 }
 
 @test "tau: queues are devices in every version, and copies have their size" {
@@ -111,8 +111,8 @@ STENCIL="0,1,50,51200 0,3,50,25600 1,0,50,25600 1,2,50,51200 2,1,50,25600 2,3,50
 @test "tau: gzip and standard input read the same" {
     copy_of "$SAMPLES/ring" run
     gzip run/*
-    cmp <(trdump run) <(trdump "$SAMPLES/ring")
-    cmp <(trdump -e "$DATA/tau/ring-merged/tau.edf" < <(gzip < "$DATA/tau/ring-merged/tau.trc")) \
+    same_text <(trdump run) <(trdump "$SAMPLES/ring")
+    same_text <(trdump -e "$DATA/tau/ring-merged/tau.edf" < <(gzip < "$DATA/tau/ring-merged/tau.trc")) \
         <(trdump "$DATA/tau/ring-merged")
 }
 
@@ -164,7 +164,7 @@ STENCIL="0,1,50,51200 0,3,50,25600 1,0,50,25600 1,2,50,51200 2,1,50,25600 2,3,50
 @test "tau: our merged pair reads back to the same events" {
     for trace in "$SAMPLES"/{ring,opencl} "$DATA"/tau/{limits,opencl-mpi,stencil-flush,stencil-throttled,ring-metrics}; do
         trmerge "$trace" -o tau.trc
-        cmp <(trdump "$trace" | sed 's/link=[0-9]*//') <(trdump tau.trc | sed 's/link=[0-9]*//')
+        same_text <(trdump "$trace" | sed 's/link=[0-9]*//') <(trdump tau.trc | sed 's/link=[0-9]*//')
     done
 }
 
@@ -172,9 +172,9 @@ STENCIL="0,1,50,51200 0,3,50,25600 1,0,50,25600 1,2,50,51200 2,1,50,25600 2,3,50
     trmerge -a -m other.edf "$SAMPLES/ring" -o app.trc
     assert_equal "$(od -An -j16 -N8 -tu8 app.trc | xargs)" 0
     assert_equal "$(matrix_of -e other.edf app.trc)" "$RING"
-    for output in new.trc app.trc; do
-        run -2 trmerge "$SAMPLES"/ring/tautrace.*.trc "$output"
-        assert_output --partial "say -o $output"
+    for name in new.trc app.trc; do
+        run -2 trmerge "$SAMPLES"/ring/tautrace.*.trc "$name"
+        assert_output --partial "say -o $name"
     done
 }
 
