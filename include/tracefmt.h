@@ -317,6 +317,15 @@ TRF_API TRF_MUST_CHECK trf_status trf_report_write(const trf_report *report, con
                                                    trf_style style);
 TRF_API void trf_report_free(trf_report *report);
 
+typedef struct {
+    trf_style style;
+    bool strict; /* notes count as faults */
+} trf_check_options;
+
+/* Writes the findings of trcheck(1). TRF_DAMAGED if there is a fault. `options` may be NULL. */
+TRF_API TRF_MUST_CHECK trf_status trf_check(trf_trace *trace, const char *path,
+                                            const trf_check_options *options);
+
 #define TRF_NO_INTEGER INT64_MIN
 
 /* An empty cell holds TRF_NO_INTEGER, NaN or NULL. Times are integer nanoseconds. */

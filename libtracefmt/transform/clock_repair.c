@@ -21,13 +21,26 @@ static void refill(repair *job, trf_run *run, trf_strand *events)
         trf_run_drain(&job->trace->files, run, events);
 }
 
+static bool fit_devices(repair *job)
+{
+    trf_device_survey *survey = trf_device_survey_new(job->trace);
+    if (!survey)
+        return false;
+    trf_record_reader reader = {.strand = trf_run_read(&job->trace->files, &job->events)};
+    for (const trf_record *record; (record = trf_next_record(&reader));)
+        trf_survey_device_event(survey, &record->event);
+    trf_fit_devices(survey, job->corrections);
+    trf_device_survey_free(survey);
+    for (size_t i = 0; i < job->trace->defs.locations.count; i++)
+        if (trf_corrects(&job->corrections[i]))
+            return true;
+    return false;
+}
+
 static void repair_devices(repair *job)
 {
     trf_trace *trace = job->trace;
-    bool has_devices = false;
-    for (size_t i = 0; i < trace->defs.locations.count; i++)
-        has_devices |= trace->defs.locations.items[i].kind == TRF_DEVICE;
-    if (!has_devices || !trf_fit_devices(trace, &job->events, job->corrections))
+    if (!fit_devices(job))
         return;
     trf_retiming retiming = {.corrections = job->corrections};
     refill(job, &job->events, trf_retime(trace, &job->events, &retiming));

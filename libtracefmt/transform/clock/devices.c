@@ -2,7 +2,6 @@
 
 #include "replay/matcher.h"
 #include "replay/stacks.h"
-#include "transform/clock/records.h"
 
 enum { HOST, QUEUE };
 enum { MAX_HELD = 256, LONG_COPY = 100000 };
@@ -21,13 +20,13 @@ typedef struct {
     trf_series series[2]; /* from launch to start, and from end to the host's return */
 } queue;
 
-typedef struct {
+struct trf_device_survey {
     trf_trace *trace;
     trf_matcher matcher;
     trf_stacks stacks;
     host *hosts;    /* by rank */
     queue **queues; /* by location */
-} device_survey;
+};
 
 /* No trace says which queue a call waits for, so it takes as many such calls as there are queues.
  */
@@ -38,7 +37,7 @@ static bool has_waited_for_all(host *own, const char *function)
            trf_ends_with(function, "CtxSynchronize");
 }
 
-static void observe(device_survey *survey, const trf_pair *pair)
+static void observe(trf_device_survey *survey, const trf_pair *pair)
 {
     const trf_event *launch = &pair->from.event;
     const trf_event *command = &pair->to.event;
@@ -58,7 +57,7 @@ static void observe(device_survey *survey, const trf_pair *pair)
         trf_series_add(&(*own)->series[1], (trf_reading){command->time, back});
 }
 
-static void match(device_survey *survey, const trf_event *event, int64_t awaited_by)
+static void match(trf_device_survey *survey, const trf_event *event, int64_t awaited_by)
 {
     trf_matcher *matcher = &survey->matcher;
     trf_match(matcher, event, (uint64_t)awaited_by);
@@ -69,7 +68,7 @@ static void match(device_survey *survey, const trf_event *event, int64_t awaited
 }
 
 /* `wait` is a call that waited for all that was launched before it, or NULL. */
-static void release(device_survey *survey, host *own, const trf_call *wait)
+static void release(trf_device_survey *survey, host *own, const trf_call *wait)
 {
     for (size_t i = 0; i < own->launches.count; i++) {
         const trf_event *launch = &own->launches.items[i];
@@ -78,7 +77,7 @@ static void release(device_survey *survey, host *own, const trf_call *wait)
     own->launches.count = 0;
 }
 
-static void end_call(device_survey *survey, host *own, const trf_call *call)
+static void end_call(trf_device_survey *survey, host *own, const trf_call *call)
 {
     const char *name = survey->trace->defs.functions.items[call->frame.function].name;
     trf_event *last = &own->launches.items[own->launches.count - 1];
@@ -89,7 +88,7 @@ static void end_call(device_survey *survey, host *own, const trf_call *call)
         release(survey, own, call);
 }
 
-static void take_event(device_survey *survey, trf_event *event)
+void trf_survey_device_event(trf_device_survey *survey, const trf_event *event)
 {
     host *own = &survey->hosts[trf_rank_of(&survey->trace->defs, event->location)];
     trf_call call;
@@ -104,10 +103,11 @@ static void take_event(device_survey *survey, trf_event *event)
         const trf_frame *top = trf_top(&survey->stacks, event->location);
         if (own->launches.count == MAX_HELD)
             release(survey, own, NULL);
-        event->value = top ? top->start : never;
-        event->duration = 0;
+        trf_event launch = *event;
+        launch.value = top ? top->start : never;
+        launch.duration = 0;
         own->waits = 0;
-        TRF_PUSH(&survey->trace->log, own->launches, *event);
+        TRF_PUSH(&survey->trace->log, own->launches, launch);
     }
 }
 
@@ -128,41 +128,51 @@ static trf_correction fit_queue(trf_log *log, const queue *own)
                             (1 + of[QUEUE].drift) / (1 + of[HOST].drift) - 1};
 }
 
-static void survey_devices(device_survey *survey, trf_run *events)
+void trf_fit_devices(trf_device_survey *survey, trf_correction *corrections)
 {
     const trf_definitions *defs = &survey->trace->defs;
-    for (size_t i = 0; i < defs->locations.count; i++)
-        survey->hosts[defs->locations.items[i].rank].queues +=
-            defs->locations.items[i].kind == TRF_DEVICE;
-    trf_record_reader reader = {.strand = trf_run_read(&survey->trace->files, events)};
-    for (trf_record *record; (record = trf_next_record(&reader));)
-        take_event(survey, &record->event);
-    for (size_t rank = 0; rank < defs->ranks.count; rank++) {
+    for (size_t rank = 0; rank < defs->ranks.count; rank++)
         release(survey, &survey->hosts[rank], NULL);
-        free(survey->hosts[rank].launches.items);
-    }
+    for (size_t i = 0; i < defs->locations.count; i++)
+        if (survey->queues[i] && defs->locations.items[i].kind == TRF_DEVICE)
+            corrections[i] = fit_queue(defs->log, survey->queues[i]);
 }
 
-bool trf_fit_devices(trf_trace *trace, trf_run *events, trf_correction *corrections)
+trf_device_survey *trf_device_survey_new(trf_trace *trace)
 {
     const trf_definitions *defs = &trace->defs;
-    device_survey survey = {.trace = trace,
-                            .hosts = TRF_NEW(&trace->log, host, defs->ranks.count),
-                            .queues = TRF_NEW(&trace->log, queue *, defs->locations.count)};
-    bool any = false;
-    if (survey.hosts && survey.queues && trf_matcher_init(&survey.matcher, trace) &&
-        trf_stacks_init(&survey.stacks, trace)) {
-        survey_devices(&survey, events);
-        for (size_t i = 0; i < defs->locations.count; i++) {
-            if (survey.queues[i] && defs->locations.items[i].kind == TRF_DEVICE)
-                corrections[i] = fit_queue(&trace->log, survey.queues[i]);
-            any |= corrections[i].offset || corrections[i].drift != 0;
-            free(survey.queues[i]);
-        }
+    size_t first = 0;
+    while (first < defs->locations.count && defs->locations.items[first].kind != TRF_DEVICE)
+        first++;
+    trf_device_survey *survey =
+        first < defs->locations.count ? TRF_NEW(defs->log, trf_device_survey, 1) : NULL;
+    if (!survey)
+        return NULL;
+    survey->trace = trace;
+    survey->hosts = TRF_NEW(defs->log, host, defs->ranks.count);
+    survey->queues = TRF_NEW(defs->log, queue *, defs->locations.count);
+    if (!survey->hosts || !survey->queues || !trf_matcher_init(&survey->matcher, trace) ||
+        !trf_stacks_init(&survey->stacks, trace)) {
+        trf_device_survey_free(survey);
+        return NULL;
     }
-    trf_stacks_free(&survey.stacks);
-    trf_matcher_free(&survey.matcher);
-    free(survey.hosts);
-    free(survey.queues);
-    return any;
+    for (size_t i = first; i < defs->locations.count; i++)
+        survey->hosts[defs->locations.items[i].rank].queues +=
+            defs->locations.items[i].kind == TRF_DEVICE;
+    return survey;
+}
+
+void trf_device_survey_free(trf_device_survey *survey)
+{
+    if (!survey)
+        return;
+    for (size_t rank = 0; survey->hosts && rank < survey->trace->defs.ranks.count; rank++)
+        free(survey->hosts[rank].launches.items);
+    for (size_t i = 0; survey->queues && i < survey->trace->defs.locations.count; i++)
+        free(survey->queues[i]);
+    trf_stacks_free(&survey->stacks);
+    trf_matcher_free(&survey->matcher);
+    free(survey->hosts);
+    free(survey->queues);
+    free(survey);
 }

@@ -10,6 +10,11 @@ typedef struct {
     double drift;
 } trf_correction;
 
+static inline bool trf_corrects(const trf_correction *correction)
+{
+    return correction->offset || correction->drift != 0;
+}
+
 static inline int64_t trf_shifted(int64_t time, int64_t shift)
 {
     time = trf_add_clamped(time, shift);
