@@ -50,8 +50,8 @@ are reals.
 	_link_, _count_, _size_classes_, _latency_s_, _bytes_per_second_, _worst_error_.
 	Only the fastest message of each size class is fitted, since the others also waited.
 	The error is the largest relative distance of one of those from the line. The fit is
-	left empty, with a note, if there is one size class only, if clocks disagree, or if
-	times do not grow with size.
+	left empty, with a note, if clocks disagree, or unless most size classes, and at least
+	three, lie within 50% of a rising line.
 
 *--collopprofile*
 	Collective operations. Columns: _operation_, _rank_, _count_, _total_s_,

@@ -6,6 +6,7 @@
 
 /* Many tracers count in microseconds, so a shorter time is not known any better than this. */
 enum { FINEST_TIME = 1000 };
+enum { LEAST_POINTS = 3 };
 
 static const char *const link_names[] = {[TRF_WITHIN_NODE] = "within a node",
                                          [TRF_BETWEEN_NODES] = "between nodes",
@@ -19,7 +20,7 @@ typedef struct {
 } points;
 
 typedef struct {
-    double latency, time_per_byte;
+    double latency, time_per_byte, worst_error;
 } line;
 
 void trf_latency_add(trf_latency *latency, const trf_trace *trace, const trf_event *send,
@@ -58,29 +59,32 @@ static points points_of(const trf_size_sample *samples)
     return found;
 }
 
+/* True if most points lie near the line. Any two would, so it takes three. */
+static bool measure_errors(const points *data, line *fit)
+{
+    size_t near = 0;
+    for (size_t i = 0; i < data->count; i++) {
+        double error = fit->latency + fit->time_per_byte * data->bytes[i] - data->times[i];
+        error = fabs(error) * sqrt(data->weights[i]);
+        fit->worst_error = fmax(fit->worst_error, error);
+        near += error < 0.5;
+    }
+    return near >= LEAST_POINTS && 2 * near > data->count;
+}
+
 /* NULL if there is a fit. gsl_fit_wlinear never calls GSL's error handler, so it cannot abort. */
 static const char *fit_line(const points *data, line *fit)
 {
     if (data->has_backward)
         return "some messages arrive before they are sent; trmerge --sync repairs the clocks";
-    if (data->count < 2)
-        return "it needs messages of at least two size classes";
+    if (data->count < LEAST_POINTS)
+        return "it needs messages of at least three size classes";
     double unused[4];
     gsl_fit_wlinear(data->bytes, 1, data->weights, 1, data->times, 1, data->count, &fit->latency,
                     &fit->time_per_byte, &unused[0], &unused[1], &unused[2], &unused[3]);
-    bool is_sound = fit->time_per_byte > 0 && fit->latency > -FINEST_TIME &&
-                    fit->latency < (double)TRF_TIME_LIMIT;
+    bool is_sound = measure_errors(data, fit) && fit->time_per_byte > 0 &&
+                    fit->latency > -FINEST_TIME && fit->latency < (double)TRF_TIME_LIMIT;
     return is_sound ? NULL : "the times do not follow the sizes, so waiting outweighs the transfer";
-}
-
-static double worst_error(const points *data, line fit)
-{
-    double worst = 0;
-    for (size_t i = 0; i < data->count; i++) {
-        double error = fit.latency + fit.time_per_byte * data->bytes[i] - data->times[i];
-        worst = fmax(worst, fabs(error) * sqrt(data->weights[i]));
-    }
-    return worst;
 }
 
 static void add_link(trf_table *table, const char *name, const points *data)
@@ -95,7 +99,7 @@ static void add_link(trf_table *table, const char *name, const points *data)
                      TRF_INTEGER_CELL(data->count),
                      TRF_INTEGER_CELL(obstacle ? TRF_NO_INTEGER : llround(fmax(fit.latency, 0))),
                      TRF_REAL_CELL(obstacle ? NAN : 1e9 / fit.time_per_byte),
-                     TRF_REAL_CELL(obstacle ? NAN : worst_error(data, fit))});
+                     TRF_REAL_CELL(obstacle ? NAN : fit.worst_error)});
 }
 
 void trf_add_latency_table(const trf_latency *latency, trf_report *report)
