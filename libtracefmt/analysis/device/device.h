@@ -38,7 +38,7 @@ typedef struct {
 typedef struct {
     int32_t rank;
     int64_t start, end;
-    uint32_t host_function; /* where the host spent most of it, or TRF_NONE */
+    const char *host_function; /* where the host spent most of it; NULL if it was not traced */
     int64_t host_time;
 } trf_device_gap;
 

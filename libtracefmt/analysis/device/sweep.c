@@ -101,7 +101,7 @@ static void take_work(sweep *state, const trf_event *work)
     int32_t rank = trf_rank_of(state->defs, work->location);
     trf_device_usage *usage = &devices->by_rank[rank];
     if (usage->has_worked && work->time > usage->last)
-        offer_gap(devices, (trf_device_gap){rank, usage->last, work->time, TRF_NONE, 0});
+        offer_gap(devices, (trf_device_gap){rank, usage->last, work->time, NULL, 0});
     if (work->operation == TRF_ROLE_KERNEL)
         overlap_kernel(state, rank, work);
     else if (trf_is_copy(work->operation))
@@ -213,25 +213,41 @@ static void choose_host_threads(trf_devices *devices)
     }
 }
 
+static void choose_host_function(trf_devices *devices, const trf_device_sums *shares,
+                                 uint32_t number)
+{
+    const trf_definitions *defs = &devices->trace->defs;
+    trf_device_gap *gap = &devices->gaps[number];
+    int64_t outside = gap->end - gap->start;
+    for (size_t i = 0; i < shares->list.count; i++) {
+        const trf_device_sum *share = &shares->list.items[i];
+        const char *name = defs->functions.items[share->function].name;
+        if (share->location != number || !share->time)
+            continue;
+        outside -= TRF_MIN(outside, share->time);
+        if (!gap->host_function || share->time > gap->host_time ||
+            (share->time == gap->host_time && strcmp(name, gap->host_function) < 0)) {
+            gap->host_function = name;
+            gap->host_time = share->time;
+        }
+    }
+    bool has_host = defs->locations.items[trf_main_location(defs, gap->rank)].kind == TRF_THREAD;
+    if (has_host && outside > gap->host_time) {
+        gap->host_function = "(outside any call)";
+        gap->host_time = outside;
+    }
+}
+
 static void explain_gaps(trf_devices *devices)
 {
     const trf_definitions *defs = &devices->trace->defs;
-    const trf_function *functions = defs->functions.items;
     trf_event *since = TRF_NEW(defs->log, trf_event, defs->locations.count);
     trf_device_sums shares = {0};
     choose_host_threads(devices);
     for (size_t i = 0; since && i < devices->host_runs.count; i++)
         replay_host(devices, &devices->host_runs.items[i], since, &shares);
-    for (size_t i = 0; i < shares.list.count; i++) {
-        const trf_device_sum *share = &shares.list.items[i];
-        trf_device_gap *gap = &devices->gaps[share->location];
-        if (share->time > gap->host_time ||
-            (share->time && share->time == gap->host_time &&
-             strcmp(functions[share->function].name, functions[gap->host_function].name) < 0)) {
-            gap->host_function = share->function;
-            gap->host_time = share->time;
-        }
-    }
+    for (uint32_t i = 0; i < devices->gap_count; i++)
+        choose_host_function(devices, &shares, i);
     free(since);
     free(shares.list.items);
     trf_index_free(&shares.ids);

@@ -117,12 +117,11 @@ trf_table *trf_device_add_gaps(const trf_devices *devices, trf_report *report)
         "Longest times with all queues of a rank idle, and where the host was", columns);
     for (size_t i = 0; !trace->untimed && i < devices->gap_count; i++) {
         const trf_device_gap *gap = &devices->gaps[i];
-        const trf_function *host = trf_function_at(trace, gap->host_function);
+        const char *host = gap->host_function;
         trf_table_add_row(table,
                           (trf_cell[]){TRF_INTEGER_CELL(gap->rank),
                                        TRF_INTEGER_CELL(gap->start - trace->start),
-                                       TRF_INTEGER_CELL(gap->end - gap->start),
-                                       TRF_TEXT_CELL(host ? host->name : NULL),
+                                       TRF_INTEGER_CELL(gap->end - gap->start), TRF_TEXT_CELL(host),
                                        TRF_INTEGER_CELL(host ? gap->host_time : TRF_NO_INTEGER)});
     }
     if (trace->untimed)

@@ -3,7 +3,6 @@
 #include "read/chrome/chrome.h"
 
 #include "read/format.h"
-#include "read/lanes/decimal.h"
 
 enum { MAX_FACTS = 4096 };
 

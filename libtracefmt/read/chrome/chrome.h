@@ -3,6 +3,7 @@
 #define TRF_READ_CHROME_CHROME_H
 
 #include "read/chrome/json.h"
+#include "read/lanes/decimal.h"
 #include "read/lanes/lanes.h"
 
 /* What a "pid" stands for. In PyTorch's and rocprof's files it may be a device, or a kind of call.
@@ -49,11 +50,11 @@ void trf_chrome_tau_message(trf_chrome *file, const trf_span *fields, trf_event 
 /* False if this counter event is a real counter's. */
 bool trf_chrome_tau_metadata(trf_chrome *file, const trf_chrome_event *event);
 
-/* `otherwise` if the field is not an integer from 0 to `limit`. */
+/* `otherwise` if the field is not a number from 0 to `limit`. */
 static inline int64_t trf_chrome_count(trf_span field, int64_t limit, int64_t otherwise)
 {
     int64_t value;
-    return field.length && trf_parse_integer(field, &value) && value >= 0 && value <= limit
+    return field.length && trf_parse_decimal(field, '.', 0, &value) && value >= 0 && value <= limit
                ? value
                : otherwise;
 }

@@ -2,7 +2,6 @@
 #include <stdio.h>
 
 #include "read/chrome/chrome.h"
-#include "read/lanes/decimal.h"
 
 enum { MICROSECONDS = 3 };
 

@@ -263,7 +263,7 @@ static void report_fault(const parser *json, uintmax_t place, trf_span cause)
 {
     uintmax_t events = json->event.number;
     if (events)
-        trf_damage(json->log, "%s: byte %ju: %.*s; the %ju event%s before that %s used",
+        trf_damage(json->log, "%s: byte %ju: %.*s (the %ju event%s before that %s used)",
                    json->input->name, place, (int)cause.length, cause.start, events,
                    trf_plural(events), events == 1 ? "is" : "are");
     else
