@@ -30,7 +30,7 @@ pipeline_on() {
     assert_equal "$(work_of opencl-2queues)" "$(pipeline_on 0,1 1048576) $(pipeline_on 0,2 524288)"
     assert_equal "$(work_of opencl-mpi)" "$(pipeline_on 0,4 1048576) $(pipeline_on 1,4 1048576)"
     for report in deviceprofile deviceusage devicewaits devicegaps; do
-        assert_equal "$(rows_of $report --threads 4 opencl-mpi)" "$(trmerge opencl-mpi | rows_of $report)"
+        assert_equal "$(rows_of $report --jobs 4 opencl-mpi)" "$(trmerge opencl-mpi | rows_of $report)"
     done
 }
 
@@ -84,7 +84,7 @@ pipeline_on() {
     assert_line a,,1,0.000008000,0.000005000
     assert_line --partial "left out: 1 event of an asynchronous"
     run -0 trdump plain.json
-    assert_line --regexp 'heap free.*2\.5'
+    assert_line --regexp 'value=2\.5 heap free'
     assert_equal "$(fact_of ranks plain.json) $(fact_of marks plain.json)" "2 1"
 }
 
@@ -111,7 +111,7 @@ pipeline_on() {
 @test "JSON that is cut or broken gives its whole part, and status 1" {
     head -c 400 "$GPU/pytorch.json" > cut.json
     run -1 trreport --csv --deviceprofile cut.json
-    assert_output --regexp 'cut.json: byte 400: the JSON is cut off.*gemm'
+    assert_output --regexp 'gemm.*cut.json: byte 400: the JSON is cut off'
     sed 's/"ts": 1200/"ts": "soon"/' "$GPU/pytorch.json" > word.json
     run -1 trinfo word.json
     assert_output --partial 'event 2 is left out: its "ts"'
@@ -205,7 +205,7 @@ pipeline_on() {
     for cut in 3 30; do
         head -c -$cut "$GPU/rocprofv3/70_kernel_trace.csv" > cut.csv
         run -1 trreport --csv --deviceprofile cut.csv
-        assert_output --regexp 'line 3 seems cut off.*,1,0.000006000'
+        assert_output --regexp ',1,0.000006000.*line 3 seems cut off'
     done
 }
 

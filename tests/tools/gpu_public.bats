@@ -26,7 +26,7 @@ slices_in() {
 
 # rows_in NANOSECONDS: the count and sum of the CSV on standard input.
 rows_in() {
-    mlr --icsv --allow-ragged-csv-input --onidx put -q "@n += 1; @t += int(round($1)); end { emit (@n, @t) }"
+    grep . | mlr --icsv --allow-ragged-csv-input --onidx put -q "@n += 1; @t += int(round($1)); end { emit (@n, @t) }"
 }
 
 @test "PyTorch's files" {
@@ -94,10 +94,21 @@ convert() {
 
 @test "each converts to OTF2 that otf2-print accepts" {
     need_program otf2-print
+    # OTF2 has no marks, so PyTorch's two become calls of no length.
     check() {
         convert tr2otf2 "$1" out.otf2
         otf2-print --warnings-as-errors out.otf2 > listing 2> complaints
-        assert_equal "$(grep -c '^ENTER' listing) $(wc -c < complaints)" "$2 0"
+        assert_equal "$(grep '^ENTER' listing | grep -vc 'Iteration Start\|Record Window End') $(wc -c < complaints)" "$2 0"
+    }
+    each_timed check
+}
+
+@test "each converts to Perfetto with all its calls" {
+    check() {
+        convert tr2perfetto "$1" out.pftrace
+        [[ $1 == */tau-opencl.json ]] && { sed '$s/,$/]/' "$1" > closed.json && set -- closed.json "$2"; }
+        run -0 python3 "$BATS_TEST_DIRNAME/perfetto_check.py" "$1" out.pftrace
+        assert_line --regexp "(^|[^0-9])$2([^0-9]|$)"
     }
     each_timed check
 }

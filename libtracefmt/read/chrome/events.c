@@ -36,6 +36,13 @@ static bool read_times(trf_chrome *file, const trf_chrome_event *event, trf_inte
     return true;
 }
 
+/* tr2perfetto may give a copy's size only with its arrow, which touches the copy at one end. */
+static int64_t tie_of_touch(uint32_t lane, int64_t time, bool is_start)
+{
+    const int64_t touch[] = {lane, time, is_start};
+    return trf_tie_of(0, (trf_span){(const char *)touch, sizeof touch});
+}
+
 static bool describe_call(trf_chrome *file, const trf_chrome_event *event, trf_interval *call)
 {
     const trf_span *fields = event->fields;
@@ -49,12 +56,16 @@ static bool describe_call(trf_chrome *file, const trf_chrome_event *event, trf_i
     trf_role role = file->lanes.labels.items[call->label].function.role;
     if (role != TRF_ROLE_DEVICE_API && !trf_is_device_work(role))
         call->tie = TRF_NO_TIE;
+    if (file->is_ours && trf_is_copy(role)) {
+        bool at_start = role == TRF_ROLE_COPY_OUT;
+        call->tie = tie_of_touch(call->lane, at_start ? call->start : call->end, at_start);
+    }
     return true;
 }
 
 static void take_half(trf_chrome *file, const trf_chrome_event *event, trf_kind kind)
 {
-    trf_interval half;
+    trf_interval half = {0};
     if (!read_start(file, event, &half.start) || !describe_call(file, event, &half))
         return;
     if (kind == TRF_LEAVE && !event->fields[CHROME_NAME].length)
@@ -115,6 +126,16 @@ static void take_instant(trf_chrome *file, const trf_chrome_event *event)
         instant.ref =
             label_of(file, trf_trim(fields[CHROME_NAME]), fields[CHROME_CAT], TRF_ROLE_MARK);
     trf_add_instant(&file->lanes, instant);
+}
+
+static void take_arrow_end(trf_chrome *file, const trf_chrome_event *event)
+{
+    trf_span name = event->fields[CHROME_NAME];
+    trf_event end = {0};
+    if (trf_span_starts_with(name, "copy ") && start_instant(file, event, &end))
+        trf_add_size(&file->lanes,
+                     tie_of_touch(end.location, end.time, trf_span_is(name, "copy start")),
+                     trf_chrome_count(event->fields[CHROME_ARG_BYTES], INT64_MAX, TRF_UNKNOWN));
 }
 
 /* Other flows only draw what the events' own numbers say. */
@@ -178,9 +199,12 @@ void trf_chrome_take_event(void *context, const trf_chrome_event *event)
 {
     trf_chrome *file = context;
     const trf_span *fields = event->fields;
-    if (file->is_ours && (trf_span_is(fields[CHROME_CAT], "arrow") ||
-                          trf_span_is(fields[CHROME_CAT], "critical path")))
+    if (file->is_ours && trf_span_is(fields[CHROME_CAT], "critical path"))
         return;
+    if (file->is_ours && trf_span_is(fields[CHROME_CAT], "arrow")) {
+        take_arrow_end(file, event);
+        return;
+    }
     if (!fields[CHROME_PH].length) {
         if (fields[CHROME_NAME].length || fields[CHROME_TS].length) /* rocprof starts with {} */
             leave_out(file, event, "it has no \"ph\"");

@@ -90,6 +90,12 @@ static void add_tied(trf_lanes *lanes, trf_event event, int64_t tie)
     trf_sorter_add(&lanes->tied, record, 2);
 }
 
+void trf_add_size(trf_lanes *lanes, int64_t tie, int64_t bytes)
+{
+    if (trf_needs_any(lanes->trace, TRF_COMMANDS) && !trf_failed(&lanes->trace->log))
+        add_tied(lanes, (trf_event){.kind = TRF_LAUNCH, .value = bytes, .location = TRF_NONE}, tie);
+}
+
 static void add_untied_command(trf_lanes *lanes, trf_event command)
 {
     if (command.operation != TRF_ROLE_KERNEL)
@@ -227,21 +233,20 @@ typedef struct {
     uint32_t links;
 } joining;
 
-static bool is_launched(const joining *join, const trf_event *command, int64_t tie)
+static void join_command(joining *join, trf_event command)
 {
     const trf_source_lane *lanes = join->lanes->lanes.items;
-    return tie == join->launch_tie &&
-           lanes[join->launch.location].place.rank == lanes[command->location].place.rank;
-}
-
-static void add_pair(joining *join, trf_event command)
-{
     trf_event launch = join->launch;
+    if (command.value == TRF_UNKNOWN && command.operation != TRF_ROLE_KERNEL)
+        command.value = launch.value;
+    if (launch.location == TRF_NONE ||
+        lanes[launch.location].place.rank != lanes[command.location].place.rank) {
+        add_untied_command(join->lanes, command);
+        return;
+    }
     launch.link = command.link = join->links++;
     launch.flags = command.flags = TRF_PAIRED;
     launch.operation = command.operation;
-    if (command.value == TRF_UNKNOWN && command.operation != TRF_ROLE_KERNEL)
-        command.value = launch.value;
     launch.value = command.value;
     trf_add_instant(join->lanes, launch);
     trf_add_instant(join->lanes, command);
@@ -259,8 +264,8 @@ static void join_tied(void *context, const trf_event *record)
     } else if (event.kind == TRF_LAUNCH) {
         join->launch = event;
         join->launch_tie = tie;
-    } else if (is_launched(join, &event, tie)) {
-        add_pair(join, event);
+    } else if (tie == join->launch_tie) {
+        join_command(join, event);
     } else {
         add_untied_command(join->lanes, event);
     }

@@ -64,6 +64,8 @@ uint32_t trf_label_named(trf_lanes *lanes, trf_span name, const char *group, trf
 void trf_add_interval(trf_lanes *lanes, const trf_interval *interval);
 /* Half an interval, at `start`. A leave whose label is TRF_NONE ends the innermost call. */
 void trf_add_half(trf_lanes *lanes, trf_kind enter_or_leave, const trf_interval *half);
+/* The size of the device work that has this tie, where there is no launch to carry it. */
+void trf_add_size(trf_lanes *lanes, int64_t tie, int64_t bytes);
 /* The event's location is a lane, and its ref a label. A counter has `operation` set if its reading
  * is real. */
 void trf_add_instant(trf_lanes *lanes, trf_event event);
