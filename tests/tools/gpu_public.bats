@@ -103,12 +103,12 @@ convert() {
     each_timed check
 }
 
-@test "each converts to Perfetto with all its calls" {
+@test "each converts to Perfetto with all its calls and marks" {
     check() {
         convert tr2perfetto "$1" out.pftrace
         [[ $1 == */tau-opencl.json ]] && { sed '$s/,$/]/' "$1" > closed.json && set -- closed.json "$2"; }
         run -0 python3 "$BATS_TEST_DIRNAME/perfetto_check.py" "$1" out.pftrace
-        assert_line --regexp "(^|[^0-9])$2([^0-9]|$)"
+        assert_line --partial "calls $(($2 + $(fact_of marks "$1"))),"
     }
     each_timed check
 }
