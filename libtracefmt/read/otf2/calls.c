@@ -4,13 +4,13 @@
 enum { MAX_CONTEXT_DEPTH = 4096 };
 
 static inline OTF2_CallbackCode emit_call(otf2_decoder *decoder, uint64_t ticks, trf_kind kind,
-                                          OTF2_RegionRef id)
+                                          OTF2_RegionRef id, uint16_t flags)
 {
     const otf2_region *region = OTF2_FIND(decoder->archive, regions, id);
     if (!region)
         return trf_otf2_reject(decoder, "region %u is not defined", id);
     if (!region->is_mark)
-        trf_otf2_emit(decoder, ticks, kind, region->function);
+        trf_otf2_emit(decoder, ticks, kind, region->function)->flags = flags;
     else if (kind == TRF_ENTER)
         trf_otf2_emit(decoder, ticks, TRF_MARK, region->function);
     return OTF2_CALLBACK_SUCCESS;
@@ -18,29 +18,31 @@ static inline OTF2_CallbackCode emit_call(otf2_decoder *decoder, uint64_t ticks,
 
 static OTF2_CallbackCode on_enter(OTF2_RECORD, OTF2_RegionRef region)
 {
-    return emit_call(data, ticks, TRF_ENTER, region);
+    return emit_call(data, ticks, TRF_ENTER, region, 0);
 }
 
 static OTF2_CallbackCode on_leave(OTF2_RECORD, OTF2_RegionRef region)
 {
-    return emit_call(data, ticks, TRF_LEAVE, region);
+    return emit_call(data, ticks, TRF_LEAVE, region, 0);
 }
 
-static bool was_added(const OTF2_AttributeList *attributes)
+static inline OTF2_CallbackCode emit_own_call(otf2_decoder *decoder, uint64_t ticks, trf_kind kind,
+                                              OTF2_RegionRef id,
+                                              const OTF2_AttributeList *attributes)
 {
-    return OTF2_AttributeList_TestAttributeByID(attributes, TRF_OTF2_FLAGS);
+    uint64_t flags = trf_otf2_attribute(decoder, attributes, TRF_OTF2_FLAGS, 0);
+    return flags & TRF_OTF2_ADDED ? OTF2_CALLBACK_SUCCESS
+                                  : emit_call(decoder, ticks, kind, id, flags & TRF_CONTINUED);
 }
 
 static OTF2_CallbackCode on_own_enter(OTF2_RECORD, OTF2_RegionRef region)
 {
-    return was_added(attributes) ? OTF2_CALLBACK_SUCCESS
-                                 : emit_call(data, ticks, TRF_ENTER, region);
+    return emit_own_call(data, ticks, TRF_ENTER, region, attributes);
 }
 
 static OTF2_CallbackCode on_own_leave(OTF2_RECORD, OTF2_RegionRef region)
 {
-    return was_added(attributes) ? OTF2_CALLBACK_SUCCESS
-                                 : emit_call(data, ticks, TRF_LEAVE, region);
+    return emit_own_call(data, ticks, TRF_LEAVE, region, attributes);
 }
 
 void trf_otf2_unwind(otf2_decoder *decoder, uint64_t ticks, size_t depth)

@@ -89,10 +89,17 @@ static inline int64_t trf_otf2_size(uint64_t bytes)
 uint64_t trf_otf2_attribute(const otf2_decoder *decoder, const OTF2_AttributeList *attributes,
                             OTF2_AttributeRef which, uint64_t otherwise);
 
+static inline uint16_t trf_otf2_continued(const otf2_decoder *decoder,
+                                          const OTF2_AttributeList *attributes)
+{
+    return trf_otf2_attribute(decoder, attributes, TRF_OTF2_FLAGS, 0) & TRF_CONTINUED;
+}
+
 /* Each sets the callbacks that the decoder's kinds call for. */
 void trf_otf2_want_calls(const otf2_decoder *decoder, OTF2_EvtReaderCallbacks *callbacks);
 void trf_otf2_want_messages(const otf2_decoder *decoder, OTF2_EvtReaderCallbacks *callbacks);
-void trf_otf2_want_commands(const otf2_decoder *decoder, OTF2_EvtReaderCallbacks *callbacks);
+void trf_otf2_want_parameters(const otf2_decoder *decoder, OTF2_EvtReaderCallbacks *callbacks);
+void trf_otf2_want_copies(const otf2_decoder *decoder, OTF2_EvtReaderCallbacks *callbacks);
 
 /* Leaves the calling contexts below this depth. */
 void trf_otf2_unwind(otf2_decoder *decoder, uint64_t ticks, size_t depth);

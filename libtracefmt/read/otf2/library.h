@@ -36,8 +36,14 @@ otf2_label trf_otf2_label(const trf_location *location);
 /* Communicator 0 stands for one that the tracer did not record. */
 enum { TRF_OTF2_UNKNOWN_COMM };
 
-/* Parameters: their records are the events of these kinds, and their value is the bytes. */
-enum { TRF_OTF2_LAUNCH, TRF_OTF2_COMMAND, TRF_OTF2_PARAMETER_COUNT };
+/* Parameters: their records stand for the events of these kinds, and their value is `value`. */
+enum {
+    TRF_OTF2_LAUNCH,
+    TRF_OTF2_COMMAND,
+    TRF_OTF2_COLLECTIVE_BEGIN,
+    TRF_OTF2_COLLECTIVE_END,
+    TRF_OTF2_PARAMETER_COUNT
+};
 
 /* Attributes, all of type UINT64. */
 enum {
@@ -46,6 +52,8 @@ enum {
     TRF_OTF2_OPERATION,
     TRF_OTF2_REGION,
     TRF_OTF2_DURATION,
+    TRF_OTF2_COMM,
+    TRF_OTF2_RECEIVED,
     TRF_OTF2_ATTRIBUTE_COUNT
 };
 

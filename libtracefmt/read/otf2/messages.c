@@ -179,7 +179,8 @@ static OTF2_CallbackCode on_irecv(OTF2_RECORD, uint32_t peer, OTF2_CommRef comm,
 
 static OTF2_CallbackCode on_collective_begin(OTF2_RECORD)
 {
-    trf_otf2_emit(data, ticks, TRF_COLLECTIVE_BEGIN, 0);
+    trf_otf2_emit(data, ticks, TRF_COLLECTIVE_BEGIN, 0)->flags =
+        trf_otf2_continued(data, attributes);
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -192,9 +193,8 @@ static OTF2_CallbackCode on_collective_end(OTF2_RECORD, OTF2_CollectiveOp operat
     trf_event *event =
         trf_otf2_emit(decoder, ticks, TRF_COLLECTIVE_END, comm ? comm->communicator : TRF_NONE);
     uint64_t flags = trf_otf2_attribute(decoder, attributes, TRF_OTF2_FLAGS, 0);
-    uint64_t known =
-        trf_otf2_attribute(decoder, attributes, TRF_OTF2_OPERATION, trf_otf2_collective(operation));
-    event->operation = known < TRF_COLLECTIVE_COUNT ? (uint8_t)known : TRF_OTHER_COLLECTIVE;
+    event->operation = (uint8_t)trf_otf2_collective(operation);
+    event->flags = flags & TRF_CONTINUED;
     event->root = root == OTF2_COLLECTIVE_ROOT_SELF ? decoder->source->model.rank
                   : comm                            ? world_rank(decoder, comm, root)
                                                     : TRF_UNKNOWN;

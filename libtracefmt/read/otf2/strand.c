@@ -71,7 +71,8 @@ static bool open_reader(otf2_decoder *decoder)
         return false;
     trf_otf2_want_calls(decoder, callbacks);
     trf_otf2_want_messages(decoder, callbacks);
-    trf_otf2_want_commands(decoder, callbacks);
+    trf_otf2_want_parameters(decoder, callbacks);
+    trf_otf2_want_copies(decoder, callbacks);
     OTF2_ErrorCode code = OTF2_EvtReader_SetCallbacks(decoder->reader, callbacks, decoder);
     OTF2_EvtReaderCallbacks_Delete(callbacks);
     return !code;

@@ -277,14 +277,15 @@ static void write_metadata(catalogue *all)
 static void write_vocabulary(catalogue *all)
 {
     static const char *const attributes[TRF_OTF2_ATTRIBUTE_COUNT] = {
-        [TRF_OTF2_FLAGS] = "TRACEFMT::FLAGS",
-        [TRF_OTF2_LINK] = "TRACEFMT::LINK",
-        [TRF_OTF2_OPERATION] = "TRACEFMT::OPERATION",
-        [TRF_OTF2_REGION] = "TRACEFMT::REGION",
-        [TRF_OTF2_DURATION] = "TRACEFMT::DURATION"};
+        [TRF_OTF2_FLAGS] = "TRACEFMT::FLAGS",         [TRF_OTF2_LINK] = "TRACEFMT::LINK",
+        [TRF_OTF2_OPERATION] = "TRACEFMT::OPERATION", [TRF_OTF2_REGION] = "TRACEFMT::REGION",
+        [TRF_OTF2_DURATION] = "TRACEFMT::DURATION",   [TRF_OTF2_COMM] = "TRACEFMT::COMM",
+        [TRF_OTF2_RECEIVED] = "TRACEFMT::RECEIVED"};
     static const char *const parameters[TRF_OTF2_PARAMETER_COUNT] = {
         [TRF_OTF2_LAUNCH] = "Bytes of a command launched",
-        [TRF_OTF2_COMMAND] = "Bytes of a command finished"};
+        [TRF_OTF2_COMMAND] = "Bytes of a command finished",
+        [TRF_OTF2_COLLECTIVE_BEGIN] = "Begin of a collective",
+        [TRF_OTF2_COLLECTIVE_END] = "Bytes sent in a collective"};
     OTF2_StringRef empty = string(all, "");
     OTF2_GlobalDefWriter_WriteParadigm(all->out, OTF2_PARADIGM_MPI, string(all, "MPI"),
                                        OTF2_PARADIGM_CLASS_PROCESS);

@@ -82,7 +82,7 @@ static void note_losses(trf_log *log, const otf2_tally *total)
         {total->stray_leaves, "leave", "without an enter: other tools see a call of no length"},
         {total->crossed_leaves, "leave", "out of order: other tools see the inner calls split"},
         {total->unfinished, "call", "never left: other tools see an end at the last event"},
-        {total->unknown_roots, "collective call", "without a root: other tools see no data move"},
+        {total->unknown_roots, "collective call", "without a root: other tools see only the call"},
         {total->unknown_peers, "message", "without a peer: other tools see the rank itself"}};
     for (size_t i = 0; i < TRF_COUNT_OF(losses); i++)
         if (losses[i].count)

@@ -17,20 +17,14 @@ bool trf_otf2_open_timeline(otf2_timeline *timeline, otf2_writer *writer, unsign
                                                                            : OTF2_ERROR_MEM_FAULT);
 }
 
-static OTF2_AttributeList *added(const otf2_timeline *timeline)
-{
-    OTF2_AttributeList_AddUint64(timeline->attributes, TRF_OTF2_FLAGS, TRF_OTF2_ADDED);
-    return timeline->attributes;
-}
-
 static void suspend_calls(const otf2_timeline *timeline, size_t depth)
 {
     for (size_t i = timeline->open_calls.count; i-- > depth;)
-        OTF2_EvtWriter_Leave(timeline->events, added(timeline), timeline->now,
-                             timeline->open_calls.items[i]);
+        OTF2_EvtWriter_Leave(timeline->events, trf_otf2_flagged(timeline, TRF_OTF2_ADDED),
+                             timeline->now, timeline->open_calls.items[i]);
 }
 
-static void put_buried_leave(otf2_timeline *timeline, uint32_t function)
+static void put_buried_leave(otf2_timeline *timeline, uint32_t function, uint16_t flags)
 {
     uint32_t *calls = timeline->open_calls.items;
     size_t depth = timeline->open_calls.count;
@@ -38,28 +32,33 @@ static void put_buried_leave(otf2_timeline *timeline, uint32_t function)
         depth--;
     if (!depth) {
         timeline->tally->stray_leaves++;
-        OTF2_EvtWriter_Enter(timeline->events, added(timeline), timeline->now, function);
-        OTF2_EvtWriter_Leave(timeline->events, NULL, timeline->now, function);
+        OTF2_EvtWriter_Enter(timeline->events, trf_otf2_flagged(timeline, TRF_OTF2_ADDED),
+                             timeline->now, function);
+        OTF2_EvtWriter_Leave(timeline->events, trf_otf2_flagged(timeline, flags), timeline->now,
+                             function);
         return;
     }
     timeline->tally->crossed_leaves++;
     suspend_calls(timeline, depth);
-    OTF2_EvtWriter_Leave(timeline->events, NULL, timeline->now, function);
+    OTF2_EvtWriter_Leave(timeline->events, trf_otf2_flagged(timeline, flags), timeline->now,
+                         function);
     for (size_t i = depth; i < timeline->open_calls.count; i++) {
-        OTF2_EvtWriter_Enter(timeline->events, added(timeline), timeline->now, calls[i]);
+        OTF2_EvtWriter_Enter(timeline->events, trf_otf2_flagged(timeline, TRF_OTF2_ADDED),
+                             timeline->now, calls[i]);
         calls[i - 1] = calls[i];
     }
     timeline->open_calls.count--;
 }
 
-static void put_leave(otf2_timeline *timeline, uint32_t function)
+static void put_leave(otf2_timeline *timeline, uint32_t function, uint16_t flags)
 {
     size_t depth = timeline->open_calls.count;
     if (depth && timeline->open_calls.items[depth - 1] == function) {
         timeline->open_calls.count--;
-        OTF2_EvtWriter_Leave(timeline->events, NULL, timeline->now, function);
+        OTF2_EvtWriter_Leave(timeline->events, trf_otf2_flagged(timeline, flags), timeline->now,
+                             function);
     } else {
-        put_buried_leave(timeline, function);
+        put_buried_leave(timeline, function, flags);
     }
 }
 
@@ -67,9 +66,11 @@ static void put_bare_message(otf2_timeline *timeline, const trf_event *event)
 {
     OTF2_RegionRef wrapper = (OTF2_RegionRef)timeline->writer->trace->defs.functions.count;
     timeline->tally->bare_messages++;
-    OTF2_EvtWriter_Enter(timeline->events, added(timeline), timeline->now, wrapper);
+    OTF2_EvtWriter_Enter(timeline->events, trf_otf2_flagged(timeline, TRF_OTF2_ADDED),
+                         timeline->now, wrapper);
     trf_otf2_put_message(timeline, event);
-    OTF2_EvtWriter_Leave(timeline->events, added(timeline), timeline->now, wrapper);
+    OTF2_EvtWriter_Leave(timeline->events, trf_otf2_flagged(timeline, TRF_OTF2_ADDED),
+                         timeline->now, wrapper);
 }
 
 static void put_counter(const otf2_timeline *timeline, const trf_event *event)
@@ -102,11 +103,10 @@ static void begin_copy(const otf2_timeline *timeline, const trf_event *copy)
 
 static void put_device_work(const otf2_timeline *timeline, const trf_event *event)
 {
-    OTF2_AttributeList *attributes = timeline->attributes;
     bool is_command = event->kind == TRF_COMMAND;
     if (is_copy(timeline, event))
         OTF2_EvtWriter_RmaOpCompleteBlocking(timeline->events, NULL, timeline->now, 0, 0);
-    OTF2_AttributeList_AddUint64(attributes, TRF_OTF2_FLAGS, event->flags);
+    OTF2_AttributeList *attributes = trf_otf2_flagged(timeline, event->flags);
     OTF2_AttributeList_AddUint64(attributes, TRF_OTF2_LINK, event->link);
     OTF2_AttributeList_AddUint64(attributes, TRF_OTF2_OPERATION, event->operation);
     if (is_command) {
@@ -125,10 +125,10 @@ static void put_record(otf2_timeline *timeline, const trf_event *event)
     switch ((trf_kind)event->kind) {
     case TRF_ENTER:
         TRF_PUSH(timeline->writer->log, timeline->open_calls, event->ref);
-        OTF2_EvtWriter_Enter(out, NULL, now, event->ref);
+        OTF2_EvtWriter_Enter(out, trf_otf2_flagged(timeline, event->flags), now, event->ref);
         break;
     case TRF_LEAVE:
-        put_leave(timeline, event->ref);
+        put_leave(timeline, event->ref, event->flags);
         break;
     case TRF_SEND:
     case TRF_RECEIVE:
@@ -144,7 +144,11 @@ static void put_record(otf2_timeline *timeline, const trf_event *event)
         OTF2_EvtWriter_MpiRequestCancelled(out, NULL, now, event->link);
         break;
     case TRF_COLLECTIVE_BEGIN:
-        OTF2_EvtWriter_MpiCollectiveBegin(out, NULL, now);
+        if (timeline->hides_collective)
+            OTF2_EvtWriter_ParameterInt(out, trf_otf2_flagged(timeline, event->flags), now,
+                                        TRF_OTF2_COLLECTIVE_BEGIN, 0);
+        else
+            OTF2_EvtWriter_MpiCollectiveBegin(out, trf_otf2_flagged(timeline, event->flags), now);
         break;
     case TRF_COLLECTIVE_END:
         trf_otf2_put_collective(timeline, event);
@@ -165,34 +169,50 @@ static void put_record(otf2_timeline *timeline, const trf_event *event)
     }
 }
 
-static void release_leave(otf2_timeline *timeline)
+static void release_held(otf2_timeline *timeline)
 {
-    if (timeline->held_leave.kind)
-        put_record(timeline, &timeline->held_leave);
-    timeline->held_leave.kind = TRF_NO_EVENT;
+    for (size_t i = 0; i < timeline->held_count; i++)
+        put_record(timeline, &timeline->held[i]);
+    timeline->held_count = 0;
+}
+
+static void put_on_device(otf2_timeline *timeline, const trf_event *event)
+{
+    if (timeline->held_count && timeline->held[0].time != event->time)
+        release_held(timeline);
+    if (is_copy(timeline, event))
+        begin_copy(timeline, event);
+    release_held(timeline);
+    if (event->kind == TRF_LEAVE)
+        timeline->held[timeline->held_count++] = *event;
+    else
+        put_record(timeline, event);
+}
+
+static void put_in_collective(otf2_timeline *timeline, const trf_event *event)
+{
+    timeline->held[timeline->held_count++] = *event;
+    if (event->kind == TRF_COLLECTIVE_END)
+        timeline->hides_collective = !trf_otf2_is_plain_collective(timeline, event);
+    if (event->kind == TRF_COLLECTIVE_END || timeline->held_count == TRF_OTF2_MAX_HELD)
+        release_held(timeline);
 }
 
 void trf_otf2_put(otf2_timeline *timeline, const trf_event *event)
 {
-    if (timeline->is_device) {
-        if (timeline->held_leave.time != event->time)
-            release_leave(timeline);
-        if (is_copy(timeline, event))
-            begin_copy(timeline, event);
-        release_leave(timeline);
-        if (event->kind == TRF_LEAVE) {
-            timeline->held_leave = *event;
-            return;
-        }
-    }
-    put_record(timeline, event);
+    if (timeline->is_device)
+        put_on_device(timeline, event);
+    else if (timeline->held_count || event->kind == TRF_COLLECTIVE_BEGIN)
+        put_in_collective(timeline, event);
+    else
+        put_record(timeline, event);
 }
 
 void trf_otf2_close_timeline(otf2_timeline *timeline)
 {
     otf2_writer *writer = timeline->writer;
     if (!trf_failed(writer->log)) {
-        release_leave(timeline);
+        release_held(timeline);
         suspend_calls(timeline, 0);
         timeline->tally->unfinished += timeline->open_calls.count;
         timeline->tally->end = TRF_MAX(timeline->tally->end, (int64_t)timeline->now);

@@ -106,21 +106,31 @@ static address root_of(const otf2_timeline *timeline, const trf_event *event)
     return known.comm == root.comm ? known : root;
 }
 
+/* Scalasca aborts on any other, and a made-up root would give it false waits. */
+bool trf_otf2_is_plain_collective(const otf2_timeline *timeline, const trf_event *end)
+{
+    return end->operation != TRF_OTHER_COLLECTIVE &&
+           !(needs_root(end->operation) &&
+             root_of(timeline, end).rank == OTF2_COLLECTIVE_ROOT_NONE);
+}
+
 void trf_otf2_put_collective(otf2_timeline *timeline, const trf_event *event)
 {
-    uint64_t flags = (event->value < 0 ? TRF_OTF2_NO_SIZE : 0U) |
+    uint64_t flags = event->flags | (event->value < 0 ? TRF_OTF2_NO_SIZE : 0U) |
                      (event->received < 0 ? TRF_OTF2_NO_RECEIVED : 0U);
-    if (flags)
-        OTF2_AttributeList_AddUint64(timeline->attributes, TRF_OTF2_FLAGS, flags);
+    OTF2_AttributeList *attributes = trf_otf2_flagged(timeline, flags);
     address root = root_of(timeline, event);
-    OTF2_CollectiveOp operation = operation_of(event);
-    /* Scalasca aborts without the root, and a made-up one would give it false waits. */
-    if (root.rank == OTF2_COLLECTIVE_ROOT_NONE && needs_root(event->operation)) {
-        OTF2_AttributeList_AddUint64(timeline->attributes, TRF_OTF2_OPERATION, event->operation);
-        operation = OTF2_COLLECTIVE_OP_CREATE_HANDLE;
-        timeline->tally->unknown_roots++;
+    if (timeline->hides_collective) {
+        timeline->hides_collective = false;
+        timeline->tally->unknown_roots += event->operation != TRF_OTHER_COLLECTIVE;
+        OTF2_AttributeList_AddUint64(attributes, TRF_OTF2_OPERATION, event->operation);
+        OTF2_AttributeList_AddUint64(attributes, TRF_OTF2_COMM, root.comm);
+        OTF2_AttributeList_AddUint64(attributes, TRF_OTF2_RECEIVED, (uint64_t)event->received);
+        OTF2_EvtWriter_ParameterInt(timeline->events, attributes, timeline->now,
+                                    TRF_OTF2_COLLECTIVE_END, event->value);
+        return;
     }
     OTF2_EvtWriter_MpiCollectiveEnd(
-        timeline->events, timeline->attributes, timeline->now, operation, root.comm, root.rank,
+        timeline->events, attributes, timeline->now, operation_of(event), root.comm, root.rank,
         (uint64_t)TRF_MAX(event->value, 0), (uint64_t)TRF_MAX(event->received, 0));
 }

@@ -39,6 +39,8 @@ static inline OTF2_LocationRef trf_otf2_location_id(const trf_location *location
     return (uint64_t)location->thread << 32 | (uint32_t)location->rank;
 }
 
+enum { TRF_OTF2_MAX_HELD = 64 };
+
 /* The events of one location, on their way out. */
 typedef struct {
     otf2_writer *writer;
@@ -50,8 +52,20 @@ typedef struct {
     TRF_VECTOR(uint32_t) open_calls;
     uint64_t message_flags;
     bool is_device;
-    trf_event held_leave; /* a device's: the copy that it ends may follow */
+    bool hides_collective; /* the open one goes into parameter records */
+    /* Held back, as how they are written depends on an event to come: from the begin of a
+     * collective on, or a device's leave, which its copy may follow. */
+    size_t held_count;
+    trf_event held[TRF_OTF2_MAX_HELD];
 } otf2_timeline;
+
+/* The attributes of the next record, with these flags if there are any. */
+static inline OTF2_AttributeList *trf_otf2_flagged(const otf2_timeline *timeline, uint64_t flags)
+{
+    if (flags)
+        OTF2_AttributeList_AddUint64(timeline->attributes, TRF_OTF2_FLAGS, flags);
+    return timeline->attributes;
+}
 
 /* timeline.c. Close it also if opening fails. */
 bool trf_otf2_open_timeline(otf2_timeline *timeline, otf2_writer *writer, unsigned worker,
@@ -61,6 +75,7 @@ void trf_otf2_close_timeline(otf2_timeline *timeline);
 
 /* traffic.c: the kinds in TRF_MESSAGES that have a peer, and the end of a collective. */
 void trf_otf2_put_message(otf2_timeline *timeline, const trf_event *event);
+bool trf_otf2_is_plain_collective(const otf2_timeline *timeline, const trf_event *end);
 void trf_otf2_put_collective(otf2_timeline *timeline, const trf_event *event);
 
 /* regroup.c: writes the events of every location. */

@@ -1,5 +1,4 @@
-/* Device copies, which Score-P records as one-sided transfers on a window that is not MPI's, and
- * the launches and commands of our own archives. */
+/* Device copies, which Score-P records as one-sided transfers on a window that is not MPI's. */
 #include "read/otf2/decoder.h"
 
 enum { MAX_OPEN_COPIES = 1024 };
@@ -92,36 +91,12 @@ static OTF2_CallbackCode on_complete(OTF2_RECORD, OTF2_RmaWinRef window, uint64_
     return OTF2_CALLBACK_SUCCESS;
 }
 
-static OTF2_CallbackCode on_own_parameter(OTF2_RECORD, OTF2_ParameterRef parameter, int64_t bytes)
+void trf_otf2_want_copies(const otf2_decoder *decoder, OTF2_EvtReaderCallbacks *callbacks)
 {
-    otf2_decoder *decoder = data;
-    bool is_command = parameter == TRF_OTF2_COMMAND;
-    uint64_t role = trf_otf2_attribute(decoder, attributes, TRF_OTF2_OPERATION, 0);
-    uint64_t duration = trf_otf2_attribute(decoder, attributes, TRF_OTF2_DURATION, 0);
-    uint64_t region_id = trf_otf2_attribute(decoder, attributes, TRF_OTF2_REGION, TRF_NONE);
-    const otf2_region *region = OTF2_FIND(decoder->archive, regions, region_id);
-    if (role >= TRF_ROLE_COUNT || duration > TRF_TIME_LIMIT || bytes < TRF_UNKNOWN ||
-        (is_command && !region))
-        return trf_otf2_reject(decoder, "the attributes of a device command are wrong");
-    trf_event *event = trf_otf2_emit(decoder, ticks, is_command ? TRF_COMMAND : TRF_LAUNCH,
-                                     is_command ? region->function : 0);
-    event->operation = (uint8_t)role;
-    event->value = bytes;
-    event->duration = (int64_t)duration;
-    event->flags = trf_otf2_attribute(decoder, attributes, TRF_OTF2_FLAGS, 0) & TRF_PAIRED;
-    event->link = (uint32_t)trf_otf2_attribute(decoder, attributes, TRF_OTF2_LINK, 0);
-    return OTF2_CALLBACK_SUCCESS;
-}
-
-void trf_otf2_want_commands(const otf2_decoder *decoder, OTF2_EvtReaderCallbacks *callbacks)
-{
-    if (decoder->archive->is_ours) {
-        if (decoder->kinds & TRF_COMMANDS)
-            OTF2_ON(ParameterInt, on_own_parameter);
-    } else if (decoder->kinds & (TRF_COMMANDS | TRF_MESSAGES)) {
-        OTF2_ON(RmaPut, on_put);
-        OTF2_ON(RmaGet, on_get);
-        OTF2_ON(RmaOpCompleteBlocking, on_complete);
-        OTF2_ON(RmaOpCompleteNonBlocking, on_complete);
-    }
+    if (decoder->archive->is_ours || !(decoder->kinds & (TRF_COMMANDS | TRF_MESSAGES)))
+        return;
+    OTF2_ON(RmaPut, on_put);
+    OTF2_ON(RmaGet, on_get);
+    OTF2_ON(RmaOpCompleteBlocking, on_complete);
+    OTF2_ON(RmaOpCompleteNonBlocking, on_complete);
 }
