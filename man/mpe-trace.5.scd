@@ -37,7 +37,8 @@ communicator is made or freed.
 *Names.* The _SEND_ of CLOG and ALOG is *MPI_Send*. The first definition of an id
 holds. In CLOG2, an id without one gets MPE's built-in name if it has one; else an id
 from 0 to 4999 starts (even) or ends (odd) _state N_, and any other is _event N_. In
-CLOG and ALOG, an id that no state uses is a solo event.
+CLOG and ALOG, an id that no state uses is a solo event, but for the built-in ids
+of a damaged CLOG file.
 
 *Colours* are X11 names. A _:pattern_ after the name is ignored.
 

@@ -2,15 +2,16 @@
 # CLOG2 files that are cut, corrupt or do not belong together.
 load mpe
 
-# expect_damage FILE MESSAGE: status 1, the message, and some of the first events of $WHOLE.
+# expect_damage FILE MESSAGE [WHOLE]: status 1, the message, and the first events of the whole file.
 expect_damage() {
     run -1 --separate-stderr trdump "$1"
     assert_equal "${stderr?}" "trdump: damaged: $1: $2"
-    assert_output "$(trdump "$WHOLE" | head -n "${#lines[@]}")"
+    assert_output "$(trdump "${3:-$WHOLE}" | head -n "${#lines[@]}")"
     ((${#lines[@]} > 5))
 }
 
 WHOLE=$MPE/subcomm.clog2
+BLOCKS=$MPE/stencil.clog2
 USED="only the events before it are used"
 SEND=5504 # the offset of the record that sends 111 bytes
 
@@ -21,9 +22,8 @@ SEND=5504 # the offset of the record that sends 111 bytes
 }
 
 @test "a file cut between blocks" {
-    WHOLE=$MPE/stencil.clog2
-    head -c $((1024 + 65536)) "$WHOLE" > cut.clog2
-    expect_damage cut.clog2 "byte 66560: the file is cut off before its last record; $USED"
+    head -c $((1024 + 65536)) "$BLOCKS" > cut.clog2
+    expect_damage cut.clog2 "byte 66560: the file is cut off before its last record; $USED" "$BLOCKS"
 }
 
 @test "a file cut after its last record has all its events" {
@@ -52,10 +52,9 @@ SEND=5504 # the offset of the record that sends 111 bytes
 }
 
 @test "a hole is not taken for the end of the log" {
-    WHOLE=$MPE/stencil.clog2
-    cat "$WHOLE" > hole.clog2
+    cat "$BLOCKS" > hole.clog2
     dd if=/dev/zero of=hole.clog2 bs=1024 seek=65 count=64 conv=notrunc status=none
-    expect_damage hole.clog2 "byte 66560: zeros in place of a record; $USED"
+    expect_damage hole.clog2 "byte 66560: zeros in place of a record; $USED" "$BLOCKS"
 }
 
 @test "a killed run gives what its ranks wrote" {

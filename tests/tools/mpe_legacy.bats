@@ -88,6 +88,7 @@ END
     run -1 trinfo bad.clog
     assert_line --partial "bad.clog: byte 1024: the file is cut off in a record"
     assert_equal "$(matrix_of bad.clog)" "0,1,1,12"
+    trdump -q bad.clog 2> /dev/null | grep "0 0 leave MPI_Send"
     changed_copy "$PUBLIC/arrowtest.clog" bad.clog 1035 '\x63'
     run -1 trinfo < <(gzip -c bad.clog)
     assert_line --partial "byte 1024: unknown record type 99"

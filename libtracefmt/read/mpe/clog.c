@@ -124,6 +124,7 @@ static void read_file(trf_legacy_log *log, trf_input *input)
     reader file = {.log = log, .cursor = trf_cursor_at(blob, 0, NEW_BLOCK_BYTES)};
     const char *fault = read_records(&file);
     uint64_t offset = trf_cursor_offset(&file.cursor);
+    log->lost_mpi_names |= fault != NULL;
     if (fault && !offset)
         trf_fail(&log->trace->log, "%s: byte 0: %s", blob->name, fault);
     else if (fault)

@@ -1,7 +1,7 @@
 /* The second pass over a CLOG2 file: its records as events. */
 #include "read/mpe/clog2.h"
 
-enum { READ_BUDGET = 16 << 20, MIN_READ_BYTES = 2 << 10, MAX_READ_BYTES = 128 << 10 };
+enum { READ_BUDGET = 8 << 20, MIN_READ_BYTES = 1 << 10, MAX_READ_BYTES = 128 << 10 };
 
 typedef struct {
     trf_strand strand;

@@ -116,15 +116,26 @@ const char *trf_legacy_add_event(trf_legacy_log *log, const trf_legacy_record *r
     return fault;
 }
 
+static void define_by_number(trf_legacy_log *log, const trf_legacy_id *used)
+{
+    int32_t number = used->id > 0 ? (used->id - 1) / 2 : TRF_UNKNOWN;
+    const char *call = log->lost_mpi_names && !used->name ? trf_mpe_builtin_state(number) : NULL;
+    if (call && !trf_mpe_is_own(call))
+        trf_mpe_define_state(&log->meanings, 2 * number + 1, 2 * number + 2,
+                             (trf_mpe_description){.name = trf_span_of(call)});
+    else
+        trf_mpe_define_solo(
+            &log->meanings, used->id,
+            (trf_mpe_description){.name = trf_span_of(used->name ? used->name : "")});
+}
+
 static void define_used_ids(trf_legacy_log *log)
 {
     const trf_definitions *defs = &log->trace->defs;
     for (size_t i = 0; i < log->ids.count; i++) {
         const trf_legacy_id *used = &log->ids.items[i];
         if (used->is_used && !trf_mpe_meaning_of(&log->meanings, used->id)->kind)
-            trf_mpe_define_solo(
-                &log->meanings, used->id,
-                (trf_mpe_description){.name = trf_span_of(used->name ? used->name : "")});
+            define_by_number(log, used);
         const trf_mpe_meaning *meaning = trf_mpe_meaning_of(&log->meanings, used->id);
         /* With an MPI call, MPE logs only a running count. */
         if (used->has_info && meaning->kind &&

@@ -21,6 +21,7 @@ typedef struct {
     trf_index places;      /* in `ids` */
     const char *file_name; /* of the input that is being read */
     size_t first_location; /* of that input */
+    bool lost_mpi_names;   /* they come last in a CLOG file, and its end is missing */
 } trf_legacy_log;
 
 typedef struct {
