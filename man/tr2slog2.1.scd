@@ -25,7 +25,7 @@ Jumpshot labels rows with numbers only:
 - With threads or devices, each has a row, labelled as the corner of the window says:
   under "10\*rank+thread", row 31 is thread 1 of rank 3. The view "Ranks" in the
   ViewMap menu folds them into a tree; with over 256 timelines it is the only one.
-- With over 256 ranks, where Jumpshot would hang, at most 64 groups of ranks are shown,
+- With over 256 ranks, where Jumpshot would hang, at most 32 groups of ranks are shown,
   each labelled with its first rank. Double-click one to open it. If over 65,536 pairs
   of timelines exchange messages, the arrows of the later pairs run from group to
   group, and name their ranks in the pop-up.
@@ -37,7 +37,7 @@ Jumpshot labels rows with numbers only:
 
 *--leaf-size* _BYTES_, *-ls* _BYTES_
 	Size of a leaf, with *k* or *m* if you like. The default is 64k, or 1k a timeline
-	up to 2m.
+	up to 8m.
 
 @include input-options
 

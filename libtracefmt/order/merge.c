@@ -4,7 +4,8 @@
 #include "order/prefetch.h"
 #include "order/run.h"
 
-enum { BUFFER_BUDGET = 12 << 20, HELD_BUDGET = 32 << 20, MAX_HOLDERS = 16 };
+enum { MIN_LANES_A_THREAD = 64, MAX_MERGE_THREADS = 4 };
+enum { BUFFER_BUDGET = 20 << 20, HELD_BUDGET = 32 << 20, MAX_HOLDERS = 16 };
 
 typedef struct {
     const trf_event *at, *end;
@@ -105,6 +106,8 @@ static size_t read_merged(trf_strand *strand, trf_event *events, size_t capacity
             *out++ = *at++;
         while (at < stop && at->time < until);
         source->at = at;
+        /* With thousands of lanes, a lane has left the cache by its next turn. */
+        __builtin_prefetch(at + 2);
         if (at < source->end || refill(merge, source)) {
             sift_down(heap, merge->heap_size, 0, (heap_entry){source->at->time, first});
         } else {
@@ -162,36 +165,52 @@ static void prepare_holders(trf_trace *trace, trf_strands *strands)
     }
 }
 
-static trf_strand *new_merger(trf_log *log, const trf_strands *strands)
+/* Takes over the strands, even when it fails. They share the budget with `all` in all. */
+static trf_strand *new_merger(trf_log *log, trf_strand *const *strands, size_t count, size_t all)
 {
-    size_t count = strands->count;
-    merger *merge = TRF_NEW(log, merger, 1);
-    if (!merge)
-        return NULL;
-    size_t share = BUFFER_BUDGET / sizeof(trf_event) / (count + 1);
-    *merge = (merger){.strand = {.read = read_merged, .close = close_merged},
-                      .log = log,
-                      .lanes = TRF_NEW(log, lane, count),
-                      .lane_capacity = TRF_MIN(TRF_MAX(share, TRF_MIN_BATCH), TRF_BATCH),
-                      .heap = TRF_NEW(log, heap_entry, count + 3)};
-    if (!merge->lanes || !merge->heap) {
-        close_merged(&merge->strand);
-        return NULL;
+    size_t share = BUFFER_BUDGET / sizeof(trf_event) / (all + 1);
+    merger *merge = trf_failed(log) ? NULL : TRF_NEW(log, merger, 1);
+    if (merge)
+        *merge = (merger){.strand = {.read = read_merged, .close = close_merged},
+                          .log = log,
+                          .lanes = TRF_NEW(log, lane, count),
+                          .lane_capacity = TRF_MIN(TRF_MAX(share, TRF_MIN_BATCH), TRF_BATCH),
+                          .heap = TRF_NEW(log, heap_entry, count + 3)};
+    if (merge && merge->lanes && merge->heap) {
+        for (; merge->lane_count < count; merge->lane_count++)
+            merge->lanes[merge->lane_count].strand = strands[merge->lane_count];
+        return &merge->strand;
     }
-    for (; merge->lane_count < count; merge->lane_count++)
-        merge->lanes[merge->lane_count].strand = strands->items[merge->lane_count];
-    return &merge->strand;
+    for (size_t i = 0; i < count; i++)
+        trf_close_strand(strands[i]);
+    trf_close_strand(merge ? &merge->strand : NULL);
+    return NULL;
+}
+
+/* Each thread merges a range of the strands. The ranges are in order, so ties fall as before. */
+static trf_strand *merge_in_threads(trf_log *log, const trf_strands *strands, size_t threads)
+{
+    trf_strand *parts[MAX_MERGE_THREADS];
+    for (size_t i = 0; i < threads; i++) {
+        size_t first = strands->count * i / threads;
+        size_t end = strands->count * (i + 1) / threads;
+        parts[i] = new_merger(log, strands->items + first, end - first, strands->count);
+        parts[i] = parts[i] ? trf_prefetch(log, parts[i]) : NULL;
+    }
+    return new_merger(log, parts, threads, threads);
 }
 
 trf_strand *trf_merge(trf_trace *trace, trf_strands *strands)
 {
-    trf_strand *merged = NULL;
-    if (!trf_failed(&trace->log))
+    trf_log *log = &trace->log;
+    size_t threads =
+        TRF_MIN(TRF_MIN(trace->threads, MAX_MERGE_THREADS), strands->count / MIN_LANES_A_THREAD);
+    if (!trf_failed(log))
         prepare_holders(trace, strands);
-    if (!trf_failed(&trace->log))
-        merged = strands->count == 1 ? strands->items[0] : new_merger(&trace->log, strands);
-    for (size_t i = 0; !merged && i < strands->count; i++)
-        trf_close_strand(strands->items[i]);
+    trf_strand *merged = strands->count == 1 && !trf_failed(log) ? strands->items[0]
+                         : threads > 1
+                             ? merge_in_threads(log, strands, threads)
+                             : new_merger(log, strands->items, strands->count, strands->count);
     free(strands->items);
     *strands = (trf_strands){0};
     return merged;

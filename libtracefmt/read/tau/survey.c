@@ -167,7 +167,7 @@ static void trigger_runs_of_metadata(survey *found, uint16_t node)
             low--;
         while (high - low + 1 < MIN_METADATA_RUN && is_metadata(dictionary, high + 1))
             high++;
-        if (high - low + 1 < MIN_METADATA_RUN)
+        if (high - low + 1 < MIN_METADATA_RUN && !trf_starts_with(entry->name, "Hostname |"))
             entry->action = TRF_TAU_USER_EVENT;
         else
             TRF_PUSH(&found->trace->log, found->triggers, (trigger){i, node});

@@ -2,9 +2,9 @@
 
 #include "write/slog2/encoding.h"
 
-enum { MAX_GROUPS = 64, MAX_COLUMNS = 3 };
+enum { MAX_GROUPS = 32, SUBGROUP_RANKS = 64, MAX_COLUMNS = 4 };
 
-typedef enum { NO_COLUMN, GROUP, RANK, THREAD, RANK_AND_THREAD } column;
+typedef enum { NO_COLUMN, GROUP, SUBGROUP, RANK, THREAD, RANK_AND_THREAD } column;
 
 typedef struct {
     const char *title;
@@ -52,6 +52,8 @@ static uint32_t cell_of(const layout *rows, uint32_t line, column which)
         return rank / group_size * group_size;
     if (line >= defs->locations.count)
         return (uint32_t)TRF_UNKNOWN;
+    if (which == SUBGROUP)
+        return rank / SUBGROUP_RANKS * SUBGROUP_RANKS;
     return which == RANK     ? rank
            : which == THREAD ? place.thread
                              : (uint32_t)(rank * rows->thread_scale + place.thread);
@@ -60,6 +62,7 @@ static uint32_t cell_of(const layout *rows, uint32_t line, column which)
 static void add_view(const layout *rows, view shown)
 {
     const char *labels[] = {[GROUP] = "from rank",
+                            [SUBGROUP] = "from rank",
                             [RANK] = "rank",
                             [THREAD] = "thread",
                             [RANK_AND_THREAD] = rows->scaled_label};
@@ -104,7 +107,11 @@ void trf_slog2_make_rows(const trf_definitions *defs, bool with_group_lines, trf
     trf_slog2_add_int(defs->log, block, 1U + flat_first);
     if (flat_first && rows.scaled_label)
         add_view(&rows, (view){"Timelines", {RANK_AND_THREAD}});
-    add_view(&rows, grouped ? (view){"Groups of ranks", {GROUP, RANK, threads}}
-                            : (view){"Ranks", {RANK, threads}});
+    if (!grouped)
+        add_view(&rows, (view){"Ranks", {RANK, threads}});
+    else if (ranks_in_group(defs) <= SUBGROUP_RANKS)
+        add_view(&rows, (view){"Groups of ranks", {GROUP, RANK, threads}});
+    else
+        add_view(&rows, (view){"Groups of ranks", {GROUP, SUBGROUP, RANK, threads}});
     trf_arena_free(&arena);
 }

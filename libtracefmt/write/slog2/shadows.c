@@ -1,13 +1,8 @@
 #include "write/slog2/shadows.h"
 
-enum { SHADOW_BYTES = 60, WEIGHT_BYTES = 20 };
+#include "write/slog2/list.h"
 
-/* All the categories of one topology between two lines. */
-typedef struct {
-    int64_t start, end;
-    const trf_slog2_total *weights;
-    size_t weight_count;
-} shadow;
+enum { SHADOW_BYTES = 60, WEIGHT_BYTES = 20 };
 
 trf_slog2_total *trf_slog2_new_total(trf_log *log, trf_slog2_totals *totals, trf_key key,
                                      trf_slog2_topology topology)
@@ -39,44 +34,66 @@ void trf_slog2_free_totals(trf_slog2_totals *totals)
 {
     free(totals->list.items);
     trf_index_free(&totals->ids);
+    trf_pile_free(&totals->below);
+    *totals = (trf_slog2_totals){0};
 }
 
-static int compare_places(const trf_slog2_total *a, const trf_slog2_total *b)
+static bool share_shadow(const trf_slog2_total *a, const trf_slog2_total *b)
 {
-    if (a->topology != b->topology)
-        return TRF_COMPARE(a->topology, b->topology);
-    return a->from != b->from ? TRF_COMPARE(a->from, b->from) : TRF_COMPARE(a->to, b->to);
+    return a->topology == b->topology && a->from == b->from && a->to == b->to;
 }
 
-static int compare_totals(const void *left, const void *right)
+/* Moves the totals into the order of the entries, one cycle of the permutation at a time. */
+static void permute(trf_slog2_total *totals, trf_slog2_entry *order, uint32_t count)
 {
-    int order = compare_places(left, right);
-    return order ? order
-                 : TRF_COMPARE(((const trf_slog2_total *)left)->category,
-                               ((const trf_slog2_total *)right)->category);
+    for (uint32_t first = 0; first < count; first++) {
+        trf_slog2_total held = totals[first];
+        uint32_t at = first;
+        for (uint32_t from; (from = order[at].offset) != first; at = from) {
+            totals[at] = totals[from];
+            order[at].offset = at;
+        }
+        totals[at] = held;
+        order[at].offset = at;
+    }
 }
 
-static bool is_of_states(const shadow *one)
+void trf_slog2_gather(trf_log *log, trf_slog2_totals *totals)
 {
-    return one->weights->topology == TRF_SLOG2_STATE;
+    size_t below = (size_t)trf_pile_size(&totals->below) / sizeof(trf_slog2_total);
+    size_t count = totals->list.count + below;
+    trf_index_free(&totals->ids);
+    trf_slog2_entry *order = count && TRF_RESERVE(log, totals->list, below)
+                                 ? TRF_NEW(log, trf_slog2_entry, count)
+                                 : NULL;
+    trf_slog2_total *all = totals->list.items;
+    if (order && all) {
+        trf_pile_read(&totals->below, all + totals->list.count, below * sizeof *all, 0);
+        for (uint32_t i = 0; i < count; i++)
+            order[i] = (trf_slog2_entry){(int64_t)all[i].topology << 32 | all[i].from,
+                                         -((int64_t)all[i].to << 32 | all[i].category), i, 0};
+        trf_slog2_sort(log, order, count);
+        permute(all, order, (uint32_t)count);
+        totals->list.count = 1;
+        for (size_t i = 1; i < count; i++) {
+            trf_slog2_total *last = &all[totals->list.count - 1];
+            if (share_shadow(last, &all[i]) && last->category == all[i].category)
+                trf_slog2_add_total(last, &all[i]);
+            else
+                all[totals->list.count++] = all[i];
+        }
+    }
+    free(order);
+    trf_pile_free(&totals->below);
 }
 
-static int compare_shadows(const void *left, const void *right)
+/* A shadow is an entry whose offset and size pick its weights from the totals. */
+static uint8_t *put_shadow(uint8_t *out, const trf_slog2_total *totals, trf_slog2_entry shadow)
 {
-    const shadow *a = left;
-    const shadow *b = right;
-    if (is_of_states(a) != is_of_states(b))
-        return is_of_states(a) - is_of_states(b);
-    if (a->start != b->start)
-        return TRF_COMPARE(a->start, b->start);
-    return a->end != b->end ? TRF_COMPARE(b->end, a->end) : compare_places(a->weights, b->weights);
-}
-
-static uint8_t *put_shadow(uint8_t *out, const shadow *one)
-{
-    trf_slog2_total sum = one->weights[0];
-    for (size_t i = 1; i < one->weight_count; i++)
-        trf_slog2_add_total(&sum, &one->weights[i]);
+    const trf_slog2_total *weights = totals + shadow.offset;
+    trf_slog2_total sum = weights[0];
+    for (size_t i = 1; i < shadow.size; i++)
+        trf_slog2_add_total(&sum, &weights[i]);
     out = trf_store_be32(out, (uint32_t)trf_slog2_preview_category(sum.topology));
     out = trf_store_be16(out, 0);
     out = trf_store_be16(out, sum.topology == TRF_SLOG2_EVENT ? 1 : 2);
@@ -85,69 +102,64 @@ static uint8_t *put_shadow(uint8_t *out, const shadow *one)
     if (sum.topology != TRF_SLOG2_EVENT)
         out = trf_store_be32(trf_slog2_put_seconds(out, (double)sum.to_times / (double)sum.count),
                              sum.to);
-    out = trf_slog2_put_time(trf_slog2_put_time(out, one->start), one->end);
+    out = trf_slog2_put_time(trf_slog2_put_time(out, shadow.start), shadow.end);
     out = trf_store_be64(out, sum.count);
-    out = trf_store_be32(out, (uint32_t)one->weight_count);
-    for (const trf_slog2_total *weight = one->weights; weight < one->weights + one->weight_count;
-         weight++) {
+    out = trf_store_be32(out, shadow.size);
+    for (const trf_slog2_total *weight = weights; weight < weights + shadow.size; weight++) {
         out = trf_store_be32(out, weight->category);
-        out = trf_slog2_put_ratio(out, weight->inclusive, one->end - one->start);
-        out = trf_slog2_put_ratio(out, weight->exclusive, one->end - one->start);
+        out = trf_slog2_put_ratio(out, weight->inclusive, shadow.end - shadow.start);
+        out = trf_slog2_put_ratio(out, weight->exclusive, shadow.end - shadow.start);
         out = trf_store_be64(out, weight->count);
     }
     return out;
 }
 
-/* The totals must be sorted. Returns how many shadows they make. */
-static size_t group(const trf_slog2_total *totals, size_t count, shadow *shadows)
+/* Returns how many shadows the sorted totals make, of states or of all else. */
+static size_t group(const trf_slog2_totals *totals, bool of_states, trf_slog2_entry *shadows)
 {
     size_t made = 0;
-    for (const trf_slog2_total *total = totals; total < totals + count; total++) {
-        if (!made || compare_places(total, total - 1))
-            shadows[made++] = (shadow){total->start, total->end, total, 0};
-        shadow *last = &shadows[made - 1];
+    for (uint32_t i = 0; i < totals->list.count; i++) {
+        const trf_slog2_total *total = &totals->list.items[i];
+        if ((total->topology == TRF_SLOG2_STATE) != of_states)
+            continue;
+        if (!made || !share_shadow(total, total - 1))
+            shadows[made++] = (trf_slog2_entry){total->start, total->end, i, 0};
+        trf_slog2_entry *last = &shadows[made - 1];
         last->start = TRF_MIN(last->start, total->start);
         last->end = TRF_MAX(last->end, total->end);
-        last->weight_count++;
+        last->size++;
     }
     return made;
 }
 
-static void add_shadows(trf_log *log, const trf_slog2_totals *totals, trf_bytes *stub)
+static void add_shadows(trf_files *files, const trf_slog2_totals *totals, bool of_states,
+                        trf_pile *stub)
 {
-    shadow *shadows = TRF_NEW(log, shadow, totals->list.count);
-    size_t count =
-        shadows && totals->list.count ? group(totals->list.items, totals->list.count, shadows) : 0;
-    uint8_t *out =
-        trf_slog2_room(log, stub, 8 + count * SHADOW_BYTES + totals->list.count * WEIGHT_BYTES);
-    if (shadows && out) {
-        qsort(shadows, count, sizeof *shadows, compare_shadows);
-        size_t first_state = 0;
-        while (first_state < count && !is_of_states(&shadows[first_state]))
-            first_state++;
-        out = trf_store_be32(out, (uint32_t)first_state);
-        for (size_t i = 0; i < first_state; i++)
-            out = put_shadow(out, &shadows[i]);
-        out = trf_store_be32(out, (uint32_t)(count - first_state));
-        for (size_t i = first_state; i < count; i++)
-            out = put_shadow(out, &shadows[i]);
-        trf_slog2_written(stub, out);
+    trf_slog2_entry *shadows = TRF_NEW(files->log, trf_slog2_entry, totals->list.count);
+    if (!shadows)
+        return;
+    size_t count = group(totals, of_states, shadows);
+    trf_bytes bytes = {0};
+    trf_slog2_sort(files->log, shadows, count);
+    trf_slog2_add_int(files->log, &bytes, (uint32_t)count);
+    for (size_t i = 0; i < count; i++) {
+        uint8_t *out = trf_slog2_room(files->log, &bytes,
+                                      SHADOW_BYTES + (size_t)shadows[i].size * WEIGHT_BYTES);
+        if (out)
+            trf_slog2_written(&bytes, put_shadow(out, totals->list.items, shadows[i]));
     }
+    trf_pile_append(files, stub, bytes.items, bytes.count);
+    free(bytes.items);
     free(shadows);
 }
 
-void trf_slog2_cast_shadows(trf_log *log, trf_slog2_totals *totals, trf_bytes *stub,
+void trf_slog2_cast_shadows(trf_files *files, trf_slog2_totals *totals, trf_pile *stub,
                             trf_slog2_totals *parent)
 {
-    TRF_SORT(totals->list, compare_totals);
-    add_shadows(log, totals, stub);
-    for (size_t i = 0; i < totals->list.count; i++) {
-        const trf_slog2_total *part = &totals->list.items[i];
-        trf_slog2_total *sum =
-            trf_slog2_total_of(log, parent, part->topology, part->category, part->from, part->to);
-        if (sum)
-            trf_slog2_add_total(sum, part);
-    }
-    totals->list.count = 0;
-    trf_index_clear(&totals->ids);
+    trf_slog2_gather(files->log, totals);
+    add_shadows(files, totals, false, stub);
+    add_shadows(files, totals, true, stub);
+    trf_pile_append(files, &parent->below, totals->list.items,
+                    totals->list.count * sizeof(trf_slog2_total));
+    trf_slog2_free_totals(totals);
 }

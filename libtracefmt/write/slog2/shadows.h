@@ -2,7 +2,7 @@
 #ifndef TRF_WRITE_SLOG2_SHADOWS_H
 #define TRF_WRITE_SLOG2_SHADOWS_H
 
-#include "base/index.h"
+#include "io/pile.h"
 #include "write/slog2/encoding.h"
 
 /* An event has both ends the same; a state has both on one line. Times count from the start. */
@@ -27,26 +27,21 @@ typedef struct {
 typedef struct {
     TRF_VECTOR(trf_slog2_total) list;
     trf_index ids;
+    trf_pile
+        below; /* the totals of closed children, which a wide trace has many of at each depth */
 } trf_slog2_totals;
 
 trf_slog2_total *trf_slog2_new_total(trf_log *log, trf_slog2_totals *totals, trf_key key,
                                      trf_slog2_topology topology);
 
-static inline trf_slog2_total *trf_slog2_total_of(trf_log *log, trf_slog2_totals *totals,
-                                                  trf_slog2_topology topology, uint32_t category,
-                                                  uint32_t from, uint32_t to)
-{
-    trf_key key = {(uint64_t)from << 32 | to, category};
-    uint32_t id = trf_index_find(&totals->ids, key);
-    return id != TRF_NONE ? &totals->list.items[id]
-                          : trf_slog2_new_total(log, totals, key, topology);
-}
-
 static inline void trf_slog2_count(trf_log *log, trf_slog2_totals *totals,
                                    const trf_slog2_drawable *drawable, int64_t start, int64_t end)
 {
-    trf_slog2_total *total = trf_slog2_total_of(log, totals, drawable->topology, drawable->category,
-                                                drawable->from, drawable->to);
+    trf_key key = {(uint64_t)drawable->from << 32 | drawable->to, drawable->category};
+    uint32_t id = trf_index_find(&totals->ids, key);
+    trf_slog2_total *total = id != TRF_NONE
+                                 ? &totals->list.items[id]
+                                 : trf_slog2_new_total(log, totals, key, drawable->topology);
     if (!total)
         return;
     total->count++;
@@ -61,8 +56,10 @@ static inline void trf_slog2_count(trf_log *log, trf_slog2_totals *totals,
 }
 
 void trf_slog2_add_total(trf_slog2_total *sum, const trf_slog2_total *part);
+/* Adds what is below to the list, and sorts it by topology, lines and category. */
+void trf_slog2_gather(trf_log *log, trf_slog2_totals *totals);
 /* Appends the two lists of shadows of a stub, adds the totals to the parent's, and empties them. */
-void trf_slog2_cast_shadows(trf_log *log, trf_slog2_totals *totals, trf_bytes *stub,
+void trf_slog2_cast_shadows(trf_files *files, trf_slog2_totals *totals, trf_pile *stub,
                             trf_slog2_totals *parent);
 void trf_slog2_free_totals(trf_slog2_totals *totals);
 

@@ -9,7 +9,7 @@
 enum { HEADER_BYTES = 108 };
 /* Each stub has a preview for each line, so leaves grow with the lines to keep stubs the lesser
  * part. */
-enum { MIN_LEAF_BYTES = 64 << 10, LEAF_BYTES_A_LINE = 1 << 10, MAX_LEAF_BYTES = 2 << 20 };
+enum { MIN_LEAF_BYTES = 64 << 10, LEAF_BYTES_A_LINE = 1 << 10, MAX_LEAF_BYTES = 8 << 20 };
 /* And a preview for each pair that communicates, which all-to-all traffic would square. */
 enum { MAX_PAIRS = TRF_SLOG2_MAX_ROWS * TRF_SLOG2_MAX_ROWS };
 
@@ -236,6 +236,7 @@ static void convert(trf_trace *trace, trf_output *output, trf_slog2_options opti
         .trace = trace,
         .origin = trace->start,
         .tree = {.log = &trace->log,
+                 .files = &trace->files,
                  .output = output,
                  .fanout = options.children ? options.children : 2,
                  .leaf_bytes = options.leaf_bytes ? options.leaf_bytes : (uint32_t)usual_leaf}};

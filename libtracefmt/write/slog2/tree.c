@@ -24,33 +24,6 @@ bool trf_slog2_make_room(trf_slog2_tree *tree, trf_slog2_node *node, trf_slog2_l
            TRF_RESERVE(tree->log, list->entries, 1);
 }
 
-static bool precedes(const trf_slog2_entry *a, const trf_slog2_entry *b)
-{
-    return a->start < b->start + (a->end > b->end - (a->offset > b->offset));
-}
-
-/* qsort's calls to a comparison would take half the time of converting a wide trace. */
-static void merge_sort(trf_slog2_entry *entries, trf_slog2_entry *scratch, size_t count)
-{
-    if (count < 2)
-        return;
-    size_t half = count / 2;
-    merge_sort(entries, scratch, half);
-    merge_sort(entries + half, scratch, count - half);
-    if (!precedes(&entries[half], &entries[half - 1]))
-        return;
-    const trf_slog2_entry *left = memcpy(scratch, entries, half * sizeof *entries);
-    const trf_slog2_entry *right = entries + half;
-    trf_slog2_entry *out = entries;
-    while (left < scratch + half && right < entries + count) {
-        bool from_right = precedes(right, left);
-        *out++ = *(from_right ? right : left);
-        right += from_right;
-        left += !from_right;
-    }
-    memcpy(out, left, (size_t)(scratch + half - left) * sizeof *left);
-}
-
 static void write_count(trf_output *output, size_t count)
 {
     output->at = trf_store_be32(trf_output_room(output, COUNT_BYTES), (uint32_t)count);
@@ -60,8 +33,8 @@ static void write_list(trf_slog2_tree *tree, trf_slog2_list *list, const uint8_t
 {
     size_t count = list->entries.count;
     const trf_slog2_entry *entries = list->entries.items;
-    if (list->is_unsorted && TRF_RESERVE(tree->log, tree->scratch, count / 2))
-        merge_sort(list->entries.items, tree->scratch.items, count);
+    if (list->is_unsorted)
+        trf_slog2_sort(tree->log, list->entries.items, count);
     write_count(tree->output, count);
     for (size_t done = 0; done < count;) {
         size_t stop = TRF_MIN(count, done + 64);
@@ -80,6 +53,18 @@ static void write_list(trf_slog2_tree *tree, trf_slog2_list *list, const uint8_t
     list->is_unsorted = false;
 }
 
+static void write_stubs(trf_output *output, trf_pile *stubs)
+{
+    for (uint64_t done = 0, size = trf_pile_size(stubs); done < size;) {
+        uint8_t *out = trf_output_room(output, 1);
+        size_t piece = (size_t)TRF_MIN(size - done, (uint64_t)(output->end - out));
+        trf_pile_read(stubs, out, piece, done);
+        output->at += piece;
+        done += piece;
+    }
+    trf_pile_free(stubs);
+}
+
 static trf_slog2_pointer start_block(trf_slog2_tree *tree, size_t size)
 {
     fits_viewer(tree, size);
@@ -92,7 +77,8 @@ static trf_slog2_pointer write_node(trf_slog2_tree *tree, unsigned depth, uint8_
 {
     trf_slog2_node *node = &tree->nodes[depth];
     trf_slog2_pointer pointer =
-        start_block(tree, HEAD_BYTES + 3 * COUNT_BYTES + node->drawables.count + node->stubs.count);
+        start_block(tree, HEAD_BYTES + 3 * COUNT_BYTES + node->drawables.count +
+                              (size_t)trf_pile_size(&node->stubs));
     uint8_t *id = trf_slog2_put_time(trf_slog2_put_time(head, node->earliest), tree->latest);
     trf_slog2_put_pointer(trf_store_be32(trf_store_be16(id, (uint16_t)depth), node->position),
                           pointer);
@@ -100,12 +86,12 @@ static trf_slog2_pointer write_node(trf_slog2_tree *tree, unsigned depth, uint8_
     write_list(tree, &node->lists[0], node->drawables.items);
     write_list(tree, &node->lists[1], node->drawables.items);
     write_count(tree->output, node->children);
-    trf_output_write(tree->output, node->stubs.items, node->stubs.count);
+    write_stubs(tree->output, &node->stubs);
 
     trf_append(tree->log, &node->directory, id, ID_BYTES);
     trf_append(tree->log, &node->directory, head, BOX_BYTES);
     trf_append(tree->log, &node->directory, id + ID_BYTES, POINTER_BYTES);
-    node->drawables.count = node->stubs.count = node->children = 0;
+    node->drawables.count = node->children = 0;
     return pointer;
 }
 
@@ -120,8 +106,8 @@ static bool close_child(trf_slog2_tree *tree, unsigned depth)
         tree->root++;
     }
     write_node(tree, depth, head);
-    trf_append(tree->log, &parent->stubs, head, sizeof head);
-    trf_slog2_cast_shadows(tree->log, &node->totals, &parent->stubs, &parent->totals);
+    trf_pile_append(tree->files, &parent->stubs, head, sizeof head);
+    trf_slog2_cast_shadows(tree->files, &node->totals, &parent->stubs, &parent->totals);
     node->earliest = tree->latest;
     node->position++;
     return ++parent->children == tree->fanout;
@@ -140,6 +126,7 @@ trf_slog2_pointer trf_slog2_close_tree(trf_slog2_tree *tree)
     tree->latest = TRF_MAX(tree->latest, tree->nodes[tree->root].earliest + 1);
     for (unsigned depth = 0; depth < tree->root; depth++)
         close_child(tree, depth);
+    trf_slog2_gather(tree->log, &tree->nodes[tree->root].totals);
     return write_node(tree, tree->root, head);
 }
 
@@ -169,9 +156,8 @@ void trf_slog2_free_tree(trf_slog2_tree *tree)
         free(node->drawables.items);
         free(node->lists[0].entries.items);
         free(node->lists[1].entries.items);
-        free(node->stubs.items);
+        trf_pile_free(&node->stubs);
         free(node->directory.items);
         trf_slog2_free_totals(&node->totals);
     }
-    free(tree->scratch.items);
 }

@@ -7,32 +7,18 @@
 
 #include "io/output.h"
 #include "model/info.h"
+#include "write/slog2/list.h"
 #include "write/slog2/shadows.h"
 
-enum {
-    TRF_SLOG2_MAX_DEPTH = 40,
-    TRF_SLOG2_DRAWABLE_ROOM = 48 + TRF_MAX_INFO_BYTES,
-    TRF_SLOG2_MAX_SHIFT = 24
-};
-
-/* Where a drawable's bytes are, and what it is sorted by. */
-typedef struct {
-    int64_t start, end;
-    uint32_t offset, size;
-} trf_slog2_entry;
-
-typedef struct {
-    TRF_VECTOR(trf_slog2_entry) entries;
-    bool is_unsorted;
-} trf_slog2_list;
+enum { TRF_SLOG2_MAX_DEPTH = 40, TRF_SLOG2_DRAWABLE_ROOM = 48 + TRF_MAX_INFO_BYTES };
 
 typedef struct {
     int64_t earliest;
     uint32_t position;
     trf_bytes drawables;
     trf_slog2_list lists[2]; /* arrows and events; states */
-    trf_slog2_totals totals; /* with those of its closed children */
-    trf_bytes stubs;
+    trf_slog2_totals totals;
+    trf_pile stubs;
     uint32_t children;
     trf_bytes directory; /* of the closed nodes at this depth */
 } trf_slog2_node;
@@ -42,39 +28,22 @@ typedef struct {
     size_t size;
 } trf_slog2_pointer;
 
-/* Set the first four members; the rest starts zeroed. */
+/* Set the first five members; the rest starts zeroed. */
 typedef struct {
     trf_log *log;
+    trf_files *files;
     trf_output *output;
     uint32_t fanout, leaf_bytes;
     unsigned root; /* its depth */
     int64_t latest;
     size_t largest_block;
-    TRF_VECTOR(trf_slog2_entry) scratch;
+
     trf_slog2_node nodes[TRF_SLOG2_MAX_DEPTH];
 } trf_slog2_tree;
 
 /* Closes the leaf, and each node above it that is full. */
 void trf_slog2_advance(trf_slog2_tree *tree);
 bool trf_slog2_make_room(trf_slog2_tree *tree, trf_slog2_node *node, trf_slog2_list *list);
-
-/* A list is nearly in order as it comes, so it is kept so. Of states with equal spans the outer
- * comes last, and must be first. */
-static inline void trf_slog2_insert(trf_slog2_list *list, trf_slog2_entry entry, bool before_equals)
-{
-    trf_slog2_entry *first = list->entries.items;
-    trf_slog2_entry *at = first + list->entries.count++;
-    for (unsigned shifted = 0;
-         at > first && at[-1].start >= entry.start + (at[-1].end >= entry.end + before_equals);
-         shifted++, at--) {
-        if (list->is_unsorted || shifted == TRF_SLOG2_MAX_SHIFT) {
-            list->is_unsorted = true;
-            break;
-        }
-        *at = at[-1];
-    }
-    *at = entry;
-}
 
 static inline __attribute__((always_inline)) void trf_slog2_draw(trf_slog2_tree *tree,
                                                                  const trf_slog2_drawable *drawable,
