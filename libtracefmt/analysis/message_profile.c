@@ -213,19 +213,28 @@ static trf_table *new_table(size_t grouping, trf_report *report)
                                 columns + (grouping == BY_TAG));
 }
 
-static trf_table *add_table(const profile *messages, trf_report *report)
+/* Each sum then stands for all the pairs of ranks on its two nodes. */
+static void group_by_node(profile *messages)
 {
-    trf_table *table = new_table(messages->grouping, report);
     traffic_set grouped = {0};
     for (size_t i = 0; i < messages->sums.list.count; i++) {
-        trf_cell names[2] = {{0}};
-        put_names(names, messages, &messages->sums.list.items[i]);
-        add_traffic(&messages->trace->log, &grouped,
-                    (trf_key){(uint64_t)names[0].integer, (uint64_t)names[1].integer},
-                    messages->sums.list.items[i]);
+        const traffic *sum = &messages->sums.list.items[i];
+        trf_key nodes = {(uintptr_t)trf_node_of_any_rank(messages->trace, sum->first),
+                         (uintptr_t)trf_node_of_any_rank(messages->trace, sum->second)};
+        add_traffic(&messages->trace->log, &grouped, nodes, *sum);
     }
-    for (size_t i = 0; i < grouped.list.count; i++) {
-        const traffic *sum = &grouped.list.items[i];
+    free_set(&messages->sums);
+    messages->sums = grouped;
+}
+
+static trf_table *add_table(profile *messages, trf_report *report)
+{
+    trf_table *table = new_table(messages->grouping, report);
+    trf_index_free(&messages->sums.ids); /* with a million pairs it is as large as the table */
+    if (messages->grouping == BY_NODE)
+        group_by_node(messages);
+    for (size_t i = 0; i < messages->sums.list.count; i++) {
+        const traffic *sum = &messages->sums.list.items[i];
         trf_cell cells[TRF_MAX_COLUMNS];
         trf_cell *cell = put_names(cells, messages, sum);
         *cell++ = TRF_INTEGER_CELL(sum->count);
@@ -235,7 +244,6 @@ static trf_table *add_table(const profile *messages, trf_report *report)
         *cell = TRF_INTEGER_CELL(sum->matched ? sum->max : TRF_NO_INTEGER);
         trf_table_add_row(table, cells);
     }
-    free_set(&grouped);
     trf_table_sort(table, 0);
     return table;
 }
