@@ -110,8 +110,10 @@ Input past a limit is refused with a message.
 :  16 KiB; a longer one is cut
 
 A posted receive keeps its place in the order while at most 131,072 later ones wait
-behind it; after that it pairs in the order of completion. The tools need Linux on a
-little-endian processor, and read traces of either byte order.
+behind it; after that it pairs in the order of completion. Messages that wait for their
+other end go to the temporary file, but memory grows with the number of different
+senders, receivers and tags that wait at once. The tools need Linux on a little-endian
+processor, and read traces of either byte order.
 
 # ENVIRONMENT
 

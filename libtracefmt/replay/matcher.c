@@ -4,6 +4,10 @@
  * many, the oldest posting loses its place, and pairs in the order of completion. */
 enum { MAX_HELD = 128 << 10, MIN_HELD_BY_RANK = 16 };
 
+/* A tracer that misses receives leaves sends waiting for ever. Past so many nodes, long queues go
+ * to the temporary file in bundles, each of which takes one node. */
+enum { MIN_NODES_TO_SHELVE = 128 << 10, BUNDLE_ENDS = 128, BUNDLE = TRF_KIND_COUNT };
+
 enum { BY_ORDER, BY_SIZE, BY_LINK, BY_LAUNCH };
 
 _Static_assert(TRF_MAX_RANKS < (1 << 20) - 1 && TRF_MAX_DEFINITIONS < (1 << 22) - 1,
@@ -15,6 +19,7 @@ bool trf_matcher_init(trf_matcher *matcher, trf_trace *trace)
         (trf_matcher){.trace = trace,
                       .absent_rank = TRF_UNKNOWN,
                       .free_node = TRF_NONE,
+                      .shelve_at = MIN_NODES_TO_SHELVE,
                       .postings = TRF_NEW(&trace->log, trf_posting_queue, trace->defs.ranks.count)};
     return matcher->postings != NULL;
 }
@@ -24,6 +29,7 @@ void trf_matcher_free(trf_matcher *matcher)
     free(matcher->pairs.items);
     free(matcher->nodes.items);
     free(matcher->postings);
+    trf_pile_free(&matcher->shelf);
     trf_index_free(&matcher->channels);
     trf_index_free(&matcher->requests);
 }
@@ -104,6 +110,66 @@ static bool can_have_partner(trf_matcher *matcher, const trf_event *event)
     return false;
 }
 
+/* The node `first` becomes the bundle of itself and those after it. */
+static void bundle(trf_matcher *matcher, uint32_t first)
+{
+    trf_end_node *nodes = matcher->nodes.items;
+    trf_end ends[BUNDLE_ENDS] = {nodes[first].end};
+    for (size_t i = 1; i < BUNDLE_ENDS; i++) {
+        uint32_t id = nodes[first].next;
+        ends[i] = nodes[id].end;
+        nodes[first].next = nodes[id].next;
+        free_node(matcher, id);
+    }
+    nodes[first].end = (trf_end){.event.kind = BUNDLE, .cookie = trf_pile_size(&matcher->shelf)};
+    trf_pile_append(&matcher->trace->files, &matcher->shelf, ends, sizeof ends);
+}
+
+static void unbundle(trf_matcher *matcher, uint32_t first)
+{
+    trf_end ends[BUNDLE_ENDS] = {0};
+    if (!trf_failed(&matcher->trace->log))
+        trf_pile_read(&matcher->shelf, ends, sizeof ends, matcher->nodes.items[first].end.cookie);
+    matcher->nodes.items[first].end = ends[0];
+    for (size_t i = BUNDLE_ENDS - 1; i > 0; i--) {
+        uint32_t id = new_node(matcher, &ends[i]);
+        if (id == TRF_NONE)
+            return;
+        trf_end_node *head = &matcher->nodes.items[first];
+        matcher->nodes.items[id].next = head->next;
+        head->next = id;
+        head->last = head->last == first ? id : head->last;
+    }
+}
+
+/* Leaves out a queue's first end, which is matched next, and its latest, which may be cancelled. */
+static void shelve_queue(trf_matcher *matcher, uint32_t first)
+{
+    const trf_end_node *nodes = matcher->nodes.items;
+    uint32_t run = TRF_NONE;
+    size_t length = 0;
+    for (uint32_t id = nodes[first].next; id != TRF_NONE; id = nodes[id].next) {
+        run = length ? run : id;
+        length = nodes[id].end.event.kind == BUNDLE ? 0 : length + 1;
+        if (length == 2 * (size_t)BUNDLE_ENDS) {
+            bundle(matcher, run);
+            run = nodes[run].next;
+            length = BUNDLE_ENDS;
+        }
+    }
+}
+
+static void shelve(trf_matcher *matcher)
+{
+    for (size_t i = 0; i < matcher->channels.capacity; i++)
+        if (matcher->channels.slots[i].used)
+            shelve_queue(matcher, matcher->channels.slots[i].id);
+    size_t in_use = matcher->nodes.count;
+    for (uint32_t id = matcher->free_node; id != TRF_NONE; id = matcher->nodes.items[id].next)
+        in_use--;
+    matcher->shelve_at = TRF_MAX(matcher->shelve_at, 2 * in_use);
+}
+
 /* Takes a node off a channel; `before` is TRF_NONE for the first. */
 static void unlink_node(trf_matcher *matcher, trf_slot *channel, uint32_t before, uint32_t id)
 {
@@ -116,6 +182,8 @@ static void unlink_node(trf_matcher *matcher, trf_slot *channel, uint32_t before
     } else if (next != TRF_NONE) {
         nodes[next].last = nodes[id].last;
         channel->id = next;
+        if (nodes[next].end.event.kind == BUNDLE)
+            unbundle(matcher, next);
     } else {
         trf_index_remove(&matcher->channels, channel);
     }
@@ -235,6 +303,9 @@ void trf_match(trf_matcher *matcher, const trf_event *event, uint64_t cookie)
 {
     const trf_end end = {*event, cookie, cookie};
     int32_t rank = trf_rank_of(&matcher->trace->defs, event->location);
+    if (matcher->nodes.count >= matcher->shelve_at && matcher->free_node == TRF_NONE &&
+        !trf_failed(&matcher->trace->log))
+        shelve(matcher);
     if (event->kind == TRF_CANCELLED && (event->flags & TRF_OF_SEND))
         cancel_send(matcher, event);
     else if (event->kind == TRF_RECEIVE_POSTED || event->kind == TRF_CANCELLED ||
@@ -278,9 +349,16 @@ bool trf_matcher_drain(trf_matcher *matcher)
         relax_sizes(matcher);
     }
     for (; matcher->drained < matcher->nodes.count && matcher->pairs.count < TRF_BATCH;
-         matcher->drained++)
-        if (matcher->nodes.items[matcher->drained].end.event.kind)
-            emit_alone(matcher, &matcher->nodes.items[matcher->drained].end);
+         matcher->drained++) {
+        trf_end ends[BUNDLE_ENDS];
+        ends[0] = matcher->nodes.items[matcher->drained].end;
+        size_t count =
+            ends[0].event.kind == BUNDLE ? BUNDLE_ENDS : ends[0].event.kind != TRF_NO_EVENT;
+        if (count > 1)
+            trf_pile_read(&matcher->shelf, ends, sizeof ends, ends[0].cookie);
+        for (size_t i = 0; i < count; i++)
+            emit_alone(matcher, &ends[i]);
+    }
     return matcher->pairs.count > 0;
 }
 

@@ -6,6 +6,7 @@
 #ifndef TRF_REPLAY_MATCHER_H
 #define TRF_REPLAY_MATCHER_H
 
+#include "io/pile.h"
 #include "model/trace.h"
 
 typedef struct {
@@ -40,6 +41,8 @@ typedef struct {
     trf_trace *trace;
     TRF_VECTOR(trf_end_node) nodes;
     uint32_t free_node;
+    trf_pile shelf;   /* bundles of waiting ends */
+    size_t shelve_at; /* this many nodes in use */
     trf_index channels;
     trf_index requests;
     trf_posting_queue *postings; /* by rank */
@@ -55,6 +58,12 @@ void trf_matcher_free(trf_matcher *matcher);
 void trf_match(trf_matcher *matcher, const trf_event *event, uint64_t cookie);
 /* After the last event: adds some of what is left to `pairs`. Call it until it is false. */
 bool trf_matcher_drain(trf_matcher *matcher);
+
+/* At least as many as have ever waited at once. */
+static inline uint64_t trf_most_waiting(const trf_matcher *matcher)
+{
+    return matcher->nodes.count + trf_pile_size(&matcher->shelf) / sizeof(trf_end);
+}
 
 /* Whether two events are the ends of one message that its reader has paired. A consumer that meets
  * them side by side may take them as they are, and keep both from the matcher. */

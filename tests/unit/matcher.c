@@ -196,6 +196,33 @@ static void receive_by_link(exchange *job)
     receive_shuffled(job, TRF_PAIRED);
 }
 
+static void a_long_backlog_keeps_its_order_in_little_memory(void **state)
+{
+    (void)state;
+    enum { SENT = 600000, RECEIVED = 400000 };
+    trf_trace *trace = trace_of_ranks(2);
+    trf_matcher matcher;
+    size_t whole = 0;
+    assert_true(trf_matcher_init(&matcher, trace));
+    for (int32_t i = 0; i < SENT + RECEIVED; i++) {
+        int32_t number = i % SENT;
+        trf_event event = {.kind = i < SENT ? TRF_SEND : TRF_RECEIVE, .tag = number % 3};
+        event.location = i >= SENT;
+        event.peer = i < SENT;
+        trf_match(&matcher, &event, (uint64_t)number);
+        check_pairs(&matcher, &whole);
+    }
+    assert_in_range(matcher.nodes.count, 1, SENT / 4);
+    uint64_t lone_numbers = 0;
+    for (; trf_matcher_drain(&matcher); matcher.pairs.count = 0)
+        for (size_t i = 0; i < matcher.pairs.count; i++)
+            lone_numbers += matcher.pairs.items[i].from.cookie;
+    assert_int_equal(whole, RECEIVED);
+    assert_int_equal(lone_numbers, (uint64_t)(SENT - RECEIVED) * (RECEIVED + SENT - 1) / 2);
+    trf_matcher_free(&matcher);
+    trf_trace_free(trace);
+}
+
 #define PROPERTY(name, property)   \
     static void name(void **state) \
     {                              \
@@ -211,10 +238,12 @@ PROPERTY(a_readers_pairing_beats_order, receive_by_link)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(channels_are_first_in_first_out),
-                                       cmocka_unit_test(receives_pair_in_posting_order),
-                                       cmocka_unit_test(cancelled_sends_take_no_part),
-                                       cmocka_unit_test(exact_sizes_beat_order),
-                                       cmocka_unit_test(a_readers_pairing_beats_order)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(channels_are_first_in_first_out),
+        cmocka_unit_test(receives_pair_in_posting_order),
+        cmocka_unit_test(cancelled_sends_take_no_part),
+        cmocka_unit_test(exact_sizes_beat_order),
+        cmocka_unit_test(a_long_backlog_keeps_its_order_in_little_memory),
+        cmocka_unit_test(a_readers_pairing_beats_order)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -161,7 +161,7 @@ static void replay(trf_survey *survey, trf_run *events, trf_matcher *matcher,
             trf_collect(collectives, &record->event, position);
             take_instances(survey, collectives);
         }
-        if (survey->may_give_up && (matcher->nodes.count > MAX_WAITING_ENDS ||
+        if (survey->may_give_up && (trf_most_waiting(matcher) > MAX_WAITING_ENDS ||
                                     collectives->held > MAX_WAITING_CALLS + ranks)) {
             survey->outcome = TRF_TOO_FAR_APART;
             trf_close_strand(reader.strand);
