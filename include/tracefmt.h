@@ -326,6 +326,23 @@ typedef struct {
 TRF_API TRF_MUST_CHECK trf_status trf_check(trf_trace *trace, const char *path,
                                             const trf_check_options *options);
 
+/* Runs the main reports, and those in `more_reports` (which may be NULL), in one pass, and writes
+ * them as one page with pictures. A table keeps `max_rows`; 0 chooses. */
+TRF_API TRF_MUST_CHECK trf_status trf_write_html(trf_trace *trace, const char *path,
+                                                 const char *const *more_reports, size_t max_rows);
+
+typedef struct {
+    const char *const *limits; /* such as "10%" or "solve=5%"; ends with NULL. Or NULL */
+    const char *noise_floor;   /* such as "50ms"; NULL is 1 ms */
+    size_t top;                /* rows of each list; 0 keeps all */
+    bool weak;                 /* the work grows with the ranks */
+} trf_diff_options;
+
+/* Takes each input as a run of its own. Tells what changed between two runs, or how three or more
+ * scale; trdiff(1) gives the tables. `options` may be NULL. Returns NULL on failure. */
+TRF_API TRF_MUST_CHECK trf_report *trf_diff(trf_trace *trace, const trf_diff_options *options);
+TRF_API bool trf_limit_exceeded(const trf_report *report);
+
 #define TRF_NO_INTEGER INT64_MIN
 
 /* An empty cell holds TRF_NO_INTEGER, NaN or NULL. Times are integer nanoseconds. */

@@ -59,7 +59,32 @@ are reals.
 	records none. *--by* takes _thread_, _node_, or _operation_ (also _function_) for
 	all ranks together.
 
+# THE HTML PAGE
+
+*--html*, or an output named _\*.html_, gives one page that needs no other file, no
+network and no script. Its size depends on its pixels, not on the number of events. The
+colours are safe for colour-blind readers. Below the diagnosis come:
+
+*Timeline*
+	A row for each thread and device shows the share of computation, MPI, kernels and
+	copies in up to 1,024 slices of time, with the critical path drawn on it. Beyond 256
+	timelines, a row blends neighbouring ranks. If the analyses repair the clocks, the
+	timeline shows the repaired times. Choose *--time* or *--ranks* to look closer.
+
+*Bytes sent*
+	A heat map with senders in rows. Beyond 100 ranks, a cell adds up a block of them.
+
+*Load balance*
+	Computation and MPI time of each rank. Beyond 128 ranks, a bar is the mean of
+	several, with a mark at the most computation among them.
+
+*Tables*
+	The first 25 rows, or *--top* _N_, of the main reports and of any other that is named.
+
 # OPTIONS
+
+*--html*
+	Write the page described above.
 
 *--by* _WHAT_
 	Regroup the tables that offer this grouping.
@@ -111,9 +136,10 @@ message that names the nearest one here.
 ```
 trreport --functionprofile --sort inclusive --top 10 run/
 trreport --messageprofile --by size --time 40s:50s --csv run.clog2
+trreport --html -o report.html run/
 trreport --cli -o report.txt --messageprofile a.out.stf
 ```
 
 # SEE ALSO
 
-*trfilter*(1), *trinfo*(1), *tracefmt*(7)
+*trdiff*(1), *trfilter*(1), *trinfo*(1), *tracefmt*(7)

@@ -1,17 +1,8 @@
-#include <string.h>
-#include <strings.h>
-
 #include "common/tool.h"
 
 enum { JSON = OWN_KEYS, CRITICAL_PATH };
 
 static trf_perfetto_options options;
-
-static bool has_extension(const char *path, const char *extension)
-{
-    const char *dot = path ? strrchr(path, '.') : NULL;
-    return dot && strcasecmp(dot, extension) == 0;
-}
 
 static error_t parse(int key, char *argument, struct argp_state *state)
 {
@@ -24,10 +15,10 @@ static error_t parse(int key, char *argument, struct argp_state *state)
         options.critical_path = true;
         return 0;
     case ARGP_KEY_END:
-        if (has_extension(tool.output, ".gz"))
+        if (output_has_extension(".gz"))
             argp_error(state, "the output is not compressed; pipe it through gzip to get %s",
                        tool.output);
-        options.json |= has_extension(tool.output, ".json");
+        options.json |= output_has_extension(".json");
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;

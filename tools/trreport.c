@@ -1,12 +1,13 @@
 #include "common/tool.h"
 
-enum { BY = OWN_KEYS, SORT, TOP, FIRST_REPORT };
+enum { BY = OWN_KEYS, SORT, TOP, HTML, FIRST_REPORT };
 enum { MAX_REPORTS = 31 };
 
 static struct argp_option report_options[MAX_REPORTS + 1];
 static const char *reports[MAX_REPORTS + 1];
 static size_t report_count;
 static trf_report_options table_options;
+static bool html;
 
 /* One option for each report that the library offers. */
 static void list_reports(void)
@@ -41,6 +42,14 @@ static error_t parse(int key, char *argument, struct argp_state *state)
     case TOP:
         table_options.top = parse_count(state, "--top", argument, 1, UINT32_MAX);
         return 0;
+    case HTML:
+        html = true;
+        return 0;
+    case ARGP_KEY_END:
+        html |= tool.style == TRF_TEXT && output_has_extension(".html");
+        if (html && (table_options.by || table_options.sort || tool.style != TRF_TEXT))
+            argp_error(state, "an HTML page cannot have --by, --sort, --csv or --json");
+        return 0;
     default:
         return ARGP_ERR_UNKNOWN;
     }
@@ -54,6 +63,7 @@ static struct argp parser = {
             {"by", BY, "WHAT", 0, "Group rows by rank, thread, node, function and others", 0},
             {"sort", SORT, "COLUMN", 0, "Sort by COLUMN, the largest amount first", 0},
             {"top", TOP, "N", 0, "Keep the first N rows", 0},
+            {"html", HTML, NULL, 0, "Write one page with the main reports and pictures", 0},
             {0}},
     .parser = parse,
     .args_doc = "[TRACE...]",
@@ -75,6 +85,9 @@ int main(int argc, char **argv)
     parser.children = children;
     list_reports();
     tool_start(&parser, argc, argv);
+    if (html)
+        return tool_finish(tool.trace,
+                           trf_write_html(tool.trace, tool.output, reports, table_options.top));
     if (!report_count)
         reports[0] = "diagnosis";
     return tool_report(reports, &table_options);

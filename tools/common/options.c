@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include "common/tool.h"
@@ -24,6 +26,12 @@ uint64_t parse_count(const struct argp_state *state, const char *what, const cha
         argp_error(state, "%s must be a whole number from %" PRIu64 " to %" PRIu64 ", not \"%s\"",
                    what, least, most, text);
     return count << shift;
+}
+
+bool output_has_extension(const char *extension)
+{
+    const char *dot = tool.output ? strrchr(tool.output, '.') : NULL;
+    return dot && strcasecmp(dot, extension) == 0;
 }
 
 static error_t parse_input(int key, char *argument, struct argp_state *state)

@@ -45,6 +45,9 @@ int tool_finish(trf_trace *trace, trf_status status);
 /* Runs the reports on tool.trace, writes them to tool.output, and finishes. */
 int tool_report(const char *const *names, const trf_report_options *options);
 
+/* Whether tool.output ends so, in any case. */
+bool output_has_extension(const char *extension);
+
 /* A whole number from `least` to `most`, perhaps with k or m. Anything else is a usage error. */
 uint64_t parse_count(const struct argp_state *state, const char *what, const char *text,
                      uint64_t least, uint64_t most);
