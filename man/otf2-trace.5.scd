@@ -88,9 +88,10 @@ collective. They see these stand-ins, which our reader undoes:
 |  A rank whose part is missing
 :  An empty location, _(not in the trace)_
 
-What OTF2 has no field for is kept in attributes named *TRACEFMT::*\*, in parameter
-records and in the descriptions of regions. The reader heeds them only if the anchor
-names tracefmt as the creator.
+What OTF2 has no field for is kept in attributes and properties named *TRACEFMT::*\*, in
+parameter records and in the descriptions of regions. The reader heeds them only if the
+anchor names tracefmt as the creator. Damage to the input is among them, so an archive
+made from a killed run is read with status 1.
 
 # DAMAGED TRACES
 

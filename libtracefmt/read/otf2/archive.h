@@ -131,6 +131,7 @@ typedef struct {
     uint64_t ticks_per_second;
     uint64_t whole_ns, fraction_ns; /* of a tick; the fraction is in units of 2^-64 */
     uint64_t max_ticks;
+    int64_t origin; /* the time of tick 0 */
 
     trf_index sparse_ids;
     TRF_VECTOR(otf2_string) strings;

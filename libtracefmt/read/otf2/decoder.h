@@ -23,6 +23,7 @@ typedef struct {
     uint64_t ticks;       /* of the last event */
     uint64_t usual_until; /* a later tick needs trf_otf2_catch_up */
     uint64_t whole_ns, fraction_ns;
+    int64_t origin;
     uint32_t location;
     otf2_archive *archive;
     const otf2_location *source;
@@ -61,7 +62,7 @@ void trf_otf2_sight(otf2_decoder *decoder, otf2_sighting what, const char *text)
 static inline int64_t trf_otf2_time(const otf2_decoder *decoder, uint64_t ticks)
 {
     __extension__ uint64_t part = (uint64_t)((unsigned __int128)ticks * decoder->fraction_ns >> 64);
-    return (int64_t)(ticks * decoder->whole_ns + part);
+    return (int64_t)(ticks * decoder->whole_ns + part) + decoder->origin;
 }
 
 /* Adds an event for the caller to complete. If its time is impossible, the location ends. */

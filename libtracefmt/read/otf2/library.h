@@ -33,6 +33,11 @@ otf2_label trf_otf2_label(const trf_location *location);
 /* The name of an unknown node, and of a location that only holds the place of a rank. */
 #define TRF_OTF2_ABSENT "(not in the trace)"
 
+/* Properties of the machine: the trace's start in nanoseconds, which is tick 0 if it is negative;
+ * and each report of damage to the input. */
+#define TRF_OTF2_START "TRACEFMT::START"
+#define TRF_OTF2_DAMAGE "TRACEFMT::DAMAGE"
+
 /* Communicator 0 stands for one that the tracer did not record. */
 enum { TRF_OTF2_UNKNOWN_COMM };
 

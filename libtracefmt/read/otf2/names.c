@@ -143,6 +143,22 @@ bool trf_otf2_define_counters(otf2_archive *archive)
     return !trf_failed(archive->log);
 }
 
+/* False if it is plain metadata. */
+static bool take_own_property(otf2_archive *archive, const char *key, const char *value)
+{
+    int64_t start = 0;
+    if (strcmp(key, TRF_OTF2_DAMAGE) == 0) {
+        trf_damage(archive->log, "%s: was made from damaged input: %s", archive->anchor, value);
+        return true;
+    }
+    if (strcmp(key, TRF_OTF2_START) != 0 || !trf_parse_integer(trf_span_of(value), &start) ||
+        start < -TRF_TIME_LIMIT || start > TRF_TIME_LIMIT)
+        return false;
+    archive->origin = TRF_MIN(start, 0);
+    trf_starts_by(archive->trace, start);
+    return true;
+}
+
 bool trf_otf2_define_metadata(otf2_archive *archive)
 {
     trf_definitions *defs = &archive->trace->defs;
@@ -153,7 +169,7 @@ bool trf_otf2_define_metadata(otf2_archive *archive)
         const otf2_process *process = OTF2_FIND(archive, processes, property->process);
         const char *key = trf_otf2_text(archive, property->key);
         const char *value = trf_otf2_text(archive, property->value);
-        if (key)
+        if (key && !(archive->is_ours && value && take_own_property(archive, key, value)))
             trf_define_metadata(defs, process ? process->rank : TRF_UNKNOWN, trf_span_of(key),
                                 trf_span_of(value ? value : ""));
     }

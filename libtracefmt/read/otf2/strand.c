@@ -164,6 +164,7 @@ trf_strand *trf_otf2_strand(otf2_archive *archive, const otf2_location *location
                               .usual_until = archive->max_ticks,
                               .whole_ns = archive->whole_ns,
                               .fraction_ns = archive->fraction_ns,
+                              .origin = archive->origin,
                               .location = location->location,
                               .archive = archive,
                               .source = location,

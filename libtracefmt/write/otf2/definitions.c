@@ -259,19 +259,30 @@ static void write_metrics(catalogue *all)
     }
 }
 
-static void write_metadata(catalogue *all)
+static void write_property(catalogue *all, trf_metadata entry)
 {
-    for (size_t i = 0; i < all->defs->metadata.count; i++) {
-        const trf_metadata *entry = &all->defs->metadata.items[i];
-        OTF2_StringRef key = string(all, entry->key);
-        OTF2_AttributeValue value = {.stringRef = string(all, entry->value)};
-        if (entry->rank >= 0 && entry->rank < all->ranks)
-            OTF2_GlobalDefWriter_WriteLocationGroupProperty(all->out, (uint32_t)entry->rank, key,
-                                                            OTF2_TYPE_STRING, value);
-        else
-            OTF2_GlobalDefWriter_WriteSystemTreeNodeProperty(all->out, 0, key, OTF2_TYPE_STRING,
-                                                             value);
-    }
+    OTF2_StringRef key = string(all, entry.key);
+    OTF2_AttributeValue value = {.stringRef = string(all, entry.value)};
+    if (entry.rank >= 0 && entry.rank < all->ranks)
+        OTF2_GlobalDefWriter_WriteLocationGroupProperty(all->out, (uint32_t)entry.rank, key,
+                                                        OTF2_TYPE_STRING, value);
+    else
+        OTF2_GlobalDefWriter_WriteSystemTreeNodeProperty(all->out, 0, key, OTF2_TYPE_STRING, value);
+}
+
+/* Damage travels with the archive, or its analyses would take a part of a run for the whole. */
+static void write_properties(catalogue *all)
+{
+    const trf_trace *trace = all->writer->trace;
+    char start[24];
+    snprintf(start, sizeof start, "%jd", (intmax_t)trace->start);
+    write_property(all, (trf_metadata){TRF_UNKNOWN, TRF_OTF2_START, start});
+    for (size_t i = 0; i < all->defs->metadata.count; i++)
+        write_property(all, all->defs->metadata.items[i]);
+    const trf_notice *notice;
+    for (size_t i = 0; (notice = trf_notice_at(trace, i)); i++)
+        if (notice->severity == TRF_DAMAGE)
+            write_property(all, (trf_metadata){TRF_UNKNOWN, TRF_OTF2_DAMAGE, notice->text});
 }
 
 static void write_vocabulary(catalogue *all)
@@ -320,7 +331,7 @@ static void write_all(catalogue *all, const otf2_tally *total)
     if (all->writer->has_copies)
         write_copy_window(all);
     write_metrics(all);
-    write_metadata(all);
+    write_properties(all);
 }
 
 bool trf_otf2_write_definitions(otf2_writer *writer, const otf2_tally *total)
