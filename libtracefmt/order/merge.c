@@ -4,7 +4,7 @@
 #include "order/prefetch.h"
 #include "order/run.h"
 
-enum { MIN_LANES_A_THREAD = 64, MAX_MERGE_THREADS = 4 };
+enum { MIN_LANES_A_THREAD = 64, MAX_MERGE_THREADS = 4, TURNS_BETWEEN_TRIES = 64 };
 enum { BUFFER_BUDGET = 20 << 20, HELD_BUDGET = 32 << 20, MAX_HOLDERS = 16 };
 
 typedef struct {
@@ -41,7 +41,7 @@ static bool precedes(heap_entry a, heap_entry b)
     return a.time < turn_ends(a.lane, b);
 }
 
-static void sift_down(heap_entry *heap, size_t size, size_t at, heap_entry entry)
+static inline void sift_down(heap_entry *heap, size_t size, size_t at, heap_entry entry)
 {
     for (size_t child; (child = 2 * at + 1) < size; at = child) {
         child += precedes(heap[child + 1], heap[child]);
@@ -88,32 +88,84 @@ static void start(merger *merge)
     merge->started = true;
 }
 
+/* Gives the lane at `place` in the heap its new rank, or takes it out. */
+static inline void reorder(merger *merge, size_t place)
+{
+    heap_entry *heap = merge->heap;
+    heap_entry entry = heap[place];
+    lane *source = &merge->lanes[entry.lane];
+    if (source->at < source->end || refill(merge, source)) {
+        entry.time = source->at->time;
+    } else {
+        entry = heap[--merge->heap_size];
+        heap[merge->heap_size] = never;
+    }
+    if (place < merge->heap_size)
+        sift_down(heap, merge->heap_size, place, entry);
+}
+
+static trf_event *take_from_one(merger *merge, trf_event *out, const trf_event *full)
+{
+    const heap_entry *heap = merge->heap;
+    lane *source = &merge->lanes[heap[0].lane];
+    int64_t until = TRF_MIN(turn_ends(heap[0].lane, heap[1]), turn_ends(heap[0].lane, heap[2]));
+    const trf_event *at = source->at;
+    const trf_event *stop = at + TRF_MIN(source->end - at, full - out);
+    do
+        *out++ = *at++;
+    while (at < stop && at->time < until);
+    source->at = at;
+    /* With thousands of lanes, a lane has left the cache by its next turn. */
+    __builtin_prefetch(at + 2);
+    reorder(merge, 0);
+    return out;
+}
+
+/* Where two lanes take turns, as those of two threads do, a choice without a branch is faster than
+ * the heap. Takes nothing unless all that one of them holds comes before every third lane. */
+static trf_event *take_from_two(merger *merge, trf_event *out, const trf_event *full)
+{
+    const heap_entry *heap = merge->heap;
+    size_t second = 1 + (size_t)precedes(heap[2], heap[1]);
+    int64_t third = heap[3 - second].time;
+    for (size_t i = 2 * second + 1; i <= 2 * second + 2 && i < merge->heap_size; i++)
+        third = TRF_MIN(third, heap[i].time);
+    lane *low = &merge->lanes[TRF_MIN(heap[0].lane, heap[second].lane)];
+    lane *high = &merge->lanes[TRF_MAX(heap[0].lane, heap[second].lane)];
+    if (TRF_MIN(low->end[-1].time, high->end[-1].time) >= third)
+        return out;
+    const trf_event *a = low->at;
+    const trf_event *b = high->at;
+    for (ptrdiff_t safe; (safe = TRF_MIN(TRF_MIN(low->end - a, high->end - b), full - out));) {
+        for (; safe; safe--) {
+            ptrdiff_t takes_b = b->time < a->time;
+            const trf_event *both[] = {a, b};
+            *out++ = *both[takes_b];
+            a += 1 - takes_b;
+            b += takes_b;
+        }
+    }
+    low->at = a;
+    high->at = b;
+    reorder(merge, second);
+    reorder(merge, 0);
+    return out;
+}
+
 static size_t read_merged(trf_strand *strand, trf_event *events, size_t capacity)
 {
     merger *merge = (merger *)strand;
-    heap_entry *heap = merge->heap;
     if (!merge->started)
         start(merge);
     trf_event *out = events;
     const trf_event *full = events + capacity;
-    while (out < full && merge->heap_size) {
-        size_t first = heap[0].lane;
-        lane *source = &merge->lanes[first];
-        int64_t until = TRF_MIN(turn_ends(first, heap[1]), turn_ends(first, heap[2]));
-        const trf_event *at = source->at;
-        const trf_event *stop = at + TRF_MIN(source->end - at, full - out);
-        do
-            *out++ = *at++;
-        while (at < stop && at->time < until);
-        source->at = at;
-        /* With thousands of lanes, a lane has left the cache by its next turn. */
-        __builtin_prefetch(at + 2);
-        if (at < source->end || refill(merge, source)) {
-            sift_down(heap, merge->heap_size, 0, (heap_entry){source->at->time, first});
-        } else {
-            heap_entry last = heap[--merge->heap_size];
-            heap[merge->heap_size] = never;
-            sift_down(heap, merge->heap_size, 0, last);
+    for (unsigned turn = 0; out < full && merge->heap_size;) {
+        trf_event *before = out;
+        if (turn % TURNS_BETWEEN_TRIES == 0 && merge->heap_size > 1)
+            out = take_from_two(merge, out, full);
+        if (out == before) {
+            out = take_from_one(merge, out, full);
+            turn++;
         }
     }
     return (size_t)(out - events);

@@ -65,7 +65,8 @@ static bool is_device_work(const trf_event *event)
     return event->kind == TRF_LAUNCH || event->kind == TRF_COMMAND;
 }
 
-static trf_key channel_of(const trf_matcher *matcher, const trf_event *event)
+static inline __attribute__((always_inline)) trf_key channel_of(const trf_matcher *matcher,
+                                                                const trf_event *event)
 {
     uint64_t own = (uint64_t)trf_rank_of(&matcher->trace->defs, event->location);
     if (is_device_work(event))

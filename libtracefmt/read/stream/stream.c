@@ -90,8 +90,9 @@ static bool has_sound_details(const trf_event *event)
     }
 }
 
-/* A checksum shows only that the bytes are as written, and all later code trusts its events. */
-static bool adopt_events(trf_stream_reader *reader, trf_event *events, size_t count)
+/* A checksum shows only that the bytes are as written, and all later code trusts its events.
+ * The checks share a loop with the unpacking, where they fill time spent waiting for loads. */
+static size_t adopt_events(trf_stream_reader *reader, trf_event *events, size_t capacity)
 {
     const uint32_t plain = TRF_CALLS | TRF_KIND_BIT(TRF_COUNTER) | TRF_KIND_BIT(TRF_MARK);
     const uint32_t messages = TRF_KIND_BIT(TRF_SEND) | TRF_KIND_BIT(TRF_RECEIVE);
@@ -107,7 +108,12 @@ static bool adopt_events(trf_stream_reader *reader, trf_event *events, size_t co
             kind ? (uint32_t)reader->referents[referent].count - refs[kind].first : 0;
     }
     int64_t time = reader->last_time;
-    for (trf_event *event = events; event < events + count; event++) {
+    int64_t clock = reader->clock;
+    const uint8_t *at = reader->at;
+    const uint8_t *end = reader->body.items + reader->body.count;
+    trf_event *event = events;
+    for (; event < events + capacity && at < end; event++) {
+        at = trf_unpack_one(at, event, &clock);
         if (event->kind >= TRF_KIND_COUNT)
             return trf_stream_is_corrupt(reader,
                                          "unknown kind of event; is it from a later tracefmt?");
@@ -128,22 +134,21 @@ static bool adopt_events(trf_stream_reader *reader, trf_event *events, size_t co
         event->ref = refs[event->kind].ids[entry];
         event->location = reader->locations.items[event->location];
     }
+    reader->at = at;
+    reader->clock = clock;
     reader->last_time = time;
-    reader->events += count;
-    return true;
+    reader->events += (size_t)(event - events);
+    return at > end ? trf_stream_is_corrupt(reader, "an event runs past its block")
+                    : (size_t)(event - events);
 }
 
 static size_t read_events(trf_strand *strand, trf_event *events, size_t capacity)
 {
     trf_stream_reader *reader = (trf_stream_reader *)strand;
     for (; reader->type != TRF_BLOCK_END && !trf_failed(&reader->trace->log); next_block(reader)) {
-        const uint8_t *end = reader->body.items + reader->body.count;
-        if (reader->type == TRF_BLOCK_EVENTS && reader->at < end) {
-            size_t count = trf_unpack(&reader->at, end, events, capacity, &reader->clock);
-            if (reader->at > end)
-                return trf_stream_is_corrupt(reader, "an event runs past its block");
-            return adopt_events(reader, events, count) ? count : 0;
-        }
+        if (reader->type == TRF_BLOCK_EVENTS &&
+            reader->at < reader->body.items + reader->body.count)
+            return adopt_events(reader, events, capacity);
         if (reader->type == TRF_BLOCK_NOTICES)
             trf_stream_read_records(reader);
         else if (reader->type != TRF_BLOCK_EVENTS && !(reader->type & TRF_STREAM_OPTIONAL))

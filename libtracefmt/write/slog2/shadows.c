@@ -3,6 +3,7 @@
 #include "write/slog2/list.h"
 
 enum { SHADOW_BYTES = 60, WEIGHT_BYTES = 20 };
+enum { FEW_TOTALS = 1024 }; /* the memory of so many is kept for the next node */
 
 trf_slog2_total *trf_slog2_new_total(trf_log *log, trf_slog2_totals *totals, trf_key key,
                                      trf_slog2_topology topology)
@@ -62,7 +63,9 @@ void trf_slog2_gather(trf_log *log, trf_slog2_totals *totals)
 {
     size_t below = (size_t)trf_pile_size(&totals->below) / sizeof(trf_slog2_total);
     size_t count = totals->list.count + below;
-    trf_index_free(&totals->ids);
+    if (totals->list.count > FEW_TOTALS)
+        trf_index_free(&totals->ids);
+    trf_index_clear(&totals->ids);
     trf_slog2_entry *order = count && TRF_RESERVE(log, totals->list, below)
                                  ? TRF_NEW(log, trf_slog2_entry, count)
                                  : NULL;
@@ -161,5 +164,7 @@ void trf_slog2_cast_shadows(trf_files *files, trf_slog2_totals *totals, trf_pile
     add_shadows(files, totals, true, stub);
     trf_pile_append(files, &parent->below, totals->list.items,
                     totals->list.count * sizeof(trf_slog2_total));
-    trf_slog2_free_totals(totals);
+    if (totals->list.capacity > FEW_TOTALS)
+        trf_slog2_free_totals(totals);
+    totals->list.count = 0;
 }
