@@ -9,6 +9,7 @@ LIBDIR ?= $(PREFIX)/lib
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
+MPICC ?= $(shell command -v mpicc)
 
 VERSION := $(shell sed -n 's/^.define TRF_VERSION "\(.*\)"/\1/p' include/tracefmt.h)
 SONAME := libtracefmt.so.0
@@ -21,16 +22,19 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
 	-Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wwrite-strings $(if $(STRICT),-Werror)
 SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 LANGUAGE := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude $(PACKAGE_FLAGS) $(CPPFLAGS)
-COMPILE := $(CC) $(LANGUAGE) $(WARNINGS) $(SANITIZERS) -pthread -MMD -MP $(CFLAGS)
-LINK := $(CC) $(SANITIZERS) $(CFLAGS) -Wl,--as-needed $(LDFLAGS)
+COMPILER = $(CC)
+COMPILE = $(COMPILER) $(LANGUAGE) $(WARNINGS) $(SANITIZERS) -pthread -MMD -MP $(CFLAGS)
+LINK = $(COMPILER) $(SANITIZERS) $(CFLAGS) -Wl,--as-needed $(LDFLAGS)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 LIBRARY_OBJECTS := $(call objects,$(sort $(shell find libtracefmt -name '*.c')))
 COMMON_OBJECTS := $(call objects,$(wildcard tools/common/*.c))
 SUPPORT_OBJECTS := $(call objects,$(wildcard tests/support/*.c))
-TOOLS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(wildcard tools/*.c))
+available = $(if $(MPICC),$(wildcard $(1)),$(filter-out $(wildcard */*-mpi.*),$(wildcard $(1))))
+TOOLS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(call available,tools/*.c))
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c tests/programs/*.c))
-PAGES := $(patsubst man/%.scd,$(BUILD)/man/%,$(wildcard man/*.scd))
+PAGES := $(patsubst man/%.scd,$(BUILD)/man/%,$(call available,man/*.scd))
+COMMON := $(BUILD)/obj/tools/common.a
 STATIC := $(BUILD)/lib/libtracefmt.a
 SHARED := $(BUILD)/lib/$(SONAME)
 
@@ -47,7 +51,9 @@ $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) $(OWN_FLAGS) -c $< -o $@
 
+$(COMMON): $(COMMON_OBJECTS)
 $(STATIC): $(LIBRARY_OBJECTS)
+$(COMMON) $(STATIC):
 	@mkdir -p $(@D)
 	rm -f $@
 	$(AR) qcs $@ $^
@@ -58,9 +64,15 @@ $(SHARED): $(LIBRARY_OBJECTS)
 	ln -sf $(SONAME) $(@D)/libtracefmt.so
 
 # The tools carry the library, so they run from anywhere and load only what they use.
-$(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(COMMON_OBJECTS) $(STATIC)
+$(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(COMMON) $(STATIC)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(LIBS) -o $@
+
+# Each MPI's wrapper is told to call the compiler that builds the rest.
+$(BUILD)/bin/trreport-mpi $(BUILD)/obj/tools/trreport-mpi.o: private COMPILER = \
+	MPICH_CC="$(CC)" OMPI_CC="$(CC)" I_MPI_CC="$(CC)" $(MPICC)
+$(BUILD)/tidy/tools/trreport-mpi: private LANGUAGE += \
+	$(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show)))
 
 $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(SUPPORT_OBJECTS) $(STATIC)
 	@mkdir -p $(@D)

@@ -317,6 +317,27 @@ TRF_API TRF_MUST_CHECK trf_status trf_report_write(const trf_report *report, con
                                                    trf_style style);
 TRF_API void trf_report_free(trf_report *report);
 
+#define TRF_PIECE_BYTES 65536
+
+/* Processes of one kind of machine that see the same files, and a way to pass bytes between them,
+ * such as MPI. Pieces arrive whole and in order, and may be empty. Both functions may block, must
+ * not fail, and are called only from the thread that called the library. */
+typedef struct {
+    uint32_t member; /* this process, from 0 */
+    uint32_t size;
+    void (*send)(void *context, uint32_t to, const void *piece, size_t size);
+    /* `piece` has room for TRF_PIECE_BYTES. Returns the size. */
+    size_t (*receive)(void *context, uint32_t from, void *piece);
+    void *context;
+} trf_team;
+
+/* As trf_report_run, but each member reads a share of the trace; see trreport-mpi(1). All must call
+ * it alike. Member 0 gets the report, the status and the notices of all; the others get NULL. */
+TRF_API TRF_MUST_CHECK trf_report *trf_report_run_in_team(trf_trace *trace,
+                                                          const char *const *names,
+                                                          const trf_report_options *options,
+                                                          const trf_team *team);
+
 typedef struct {
     trf_style style;
     bool strict; /* notes count as faults */

@@ -37,5 +37,5 @@ int main(int argc, char **argv)
         names[count++] = "locations";
     if (wants_metadata)
         names[count] = "metadata";
-    return tool_report(names, NULL);
+    return tool_report(trf_report_run(tool.trace, names, NULL));
 }

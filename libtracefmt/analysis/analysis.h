@@ -2,6 +2,7 @@
 #ifndef TRF_ANALYSIS_ANALYSIS_H
 #define TRF_ANALYSIS_ANALYSIS_H
 
+#include "base/wire.h"
 #include "model/trace.h"
 #include "table/table.h"
 
@@ -22,6 +23,17 @@ typedef struct {
     /* Adds the tables of one request. Called for each in turn, after the last event. */
     void (*finish)(void *state, const trf_request *request, trf_report *report);
     void (*destroy)(void *state);
+
+    /* For a team, whose members each fold a share and absorb each other's states. */
+
+    /* Carries all that `absorb` takes from `other`; the receiving state is new. NULL if the
+     * analysis cannot run in a team. */
+    void (*carry)(void *state, trf_wire *wire);
+    /* Ends a member's own work, before it carries or absorbs. May be NULL. */
+    void (*settle)(void *state);
+    /* If events of different strands must meet: the rank whose member is to be fed this one, or
+     * TRF_UNKNOWN if none needs it. Otherwise NULL. */
+    int32_t (*home)(const void *state, const trf_event *event);
 } trf_analysis;
 
 /* A report that users can ask for by name. */

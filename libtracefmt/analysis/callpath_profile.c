@@ -57,8 +57,9 @@ static void feed(void *state, const trf_event *events, size_t count)
     }
 }
 
-static void end_open_calls(profile *tree)
+static void end_open_calls(void *state)
 {
+    profile *tree = state;
     trf_call call;
     for (uint32_t location = 0; location < tree->trace->defs.locations.count; location++)
         while (trf_leave_unfinished(&tree->stacks, location, &call))
@@ -77,6 +78,13 @@ static void absorb(void *state, void *other_state)
         trf_tallies_add(&tree->tallies, amount);
     }
     free(path_here);
+}
+
+static void carry(void *state, trf_wire *wire)
+{
+    profile *tree = state;
+    TRF_CARRY_VECTOR(wire, tree->paths.nodes);
+    TRF_CARRY_VECTOR(wire, tree->tallies.list);
 }
 
 /* A path's inclusive time is that of its subtree, so the tree adds up at every level. */
@@ -141,6 +149,8 @@ static const trf_analysis analysis = {
     .absorb = absorb,
     .finish = finish,
     .destroy = destroy,
+    .carry = carry,
+    .settle = end_open_calls,
 };
 
 const trf_report_type trf_callpath_report = {

@@ -87,6 +87,11 @@ static void absorb(void *state, void *other)
     trf_tallies_absorb(&((profile *)state)->tallies, &((profile *)other)->tallies);
 }
 
+static void carry(void *state, trf_wire *wire)
+{
+    TRF_CARRY_VECTOR(wire, ((profile *)state)->tallies.list);
+}
+
 static trf_cell size_cell(const trf_tallies *tallies, const trf_tally *sum, uint32_t witness,
                           int64_t bytes)
 {
@@ -135,6 +140,7 @@ static const trf_analysis analysis = {
     .absorb = absorb,
     .finish = finish,
     .destroy = destroy,
+    .carry = carry,
 };
 
 const trf_report_type trf_collective_report = {

@@ -91,8 +91,9 @@ static void feed(void *state, const trf_event *events, size_t count)
     }
 }
 
-static void end_open_calls(profile *functions)
+static void end_open_calls(void *state)
 {
+    profile *functions = state;
     trf_call call;
     for (uint32_t location = 0; location < functions->trace->defs.locations.count; location++)
         while (trf_leave_unfinished(&functions->stacks, location, &call))
@@ -107,6 +108,14 @@ static void absorb(void *state, void *other_state)
     trf_tallies_absorb(&functions->tallies, &other->tallies);
     functions->stacks.stray_leaves += other->stacks.stray_leaves;
     functions->stacks.unfinished += other->stacks.unfinished;
+}
+
+static void carry(void *state, trf_wire *wire)
+{
+    profile *functions = state;
+    TRF_CARRY_VECTOR(wire, functions->tallies.list);
+    TRF_CARRY(wire, functions->stacks.stray_leaves);
+    TRF_CARRY(wire, functions->stacks.unfinished);
 }
 
 static trf_table *new_table(const profile *functions, trf_report *report)
@@ -180,6 +189,8 @@ static const trf_analysis analysis = {
     .absorb = absorb,
     .finish = finish,
     .destroy = destroy,
+    .carry = carry,
+    .settle = end_open_calls,
 };
 
 const trf_report_type trf_function_report = {

@@ -23,6 +23,16 @@ typedef struct {
     double latency, time_per_byte, worst_error;
 } line;
 
+static void add_sample(trf_size_sample *sum, trf_size_sample part)
+{
+    if (part.count && (!sum->count || part.time < sum->time ||
+                       (part.time == sum->time && part.bytes > sum->bytes))) {
+        sum->bytes = part.bytes;
+        sum->time = part.time;
+    }
+    sum->count += part.count;
+}
+
 void trf_latency_add(trf_latency *latency, const trf_trace *trace, const trf_event *send,
                      int64_t time)
 {
@@ -34,12 +44,15 @@ void trf_latency_add(trf_latency *latency, const trf_trace *trace, const trf_eve
     trf_link link = !from || !to ? TRF_UNKNOWN_LINK
                     : from == to ? TRF_WITHIN_NODE
                                  : TRF_BETWEEN_NODES;
-    trf_size_sample *sample = &latency->samples[link][trf_size_class(send->value)];
-    if (!sample->count++ || time < sample->time ||
-        (time == sample->time && send->value > sample->bytes)) {
-        sample->bytes = send->value;
-        sample->time = time;
-    }
+    add_sample(&latency->samples[link][trf_size_class(send->value)],
+               (trf_size_sample){1, send->value, time});
+}
+
+void trf_latency_absorb(trf_latency *latency, const trf_latency *other)
+{
+    for (size_t link = 0; link < TRF_LINK_COUNT; link++)
+        for (size_t size = 0; size < TRF_SIZE_CLASSES; size++)
+            add_sample(&latency->samples[link][size], other->samples[link][size]);
 }
 
 /* Sizes span powers of ten, so the weights make each point's relative error count alike. */

@@ -27,6 +27,7 @@ typedef struct {
 /* For a whole message. */
 void trf_latency_add(trf_latency *latency, const trf_trace *trace, const trf_event *send,
                      int64_t time);
+void trf_latency_absorb(trf_latency *latency, const trf_latency *other);
 void trf_add_latency_table(const trf_latency *latency, trf_report *report);
 
 #endif

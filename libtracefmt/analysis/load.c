@@ -123,6 +123,19 @@ void trf_load_absorb(void *state, void *other)
     }
 }
 
+void trf_load_carry(void *state, trf_wire *wire)
+{
+    trf_load *load = state;
+    for (size_t i = 0; i < load->trace->defs.locations.count; i++) {
+        trf_thread_load *thread = &load->threads[i];
+        int64_t *periods = trf_carry_array(wire, thread->periods, TRF_PERIODS, sizeof *periods);
+        TRF_CARRY(wire, *thread);
+        thread->periods = periods;
+        TRF_CARRY(wire, load->activities.of[i]);
+    }
+    TRF_CARRY_VECTOR(wire, load->functions.sums);
+}
+
 /* Marks may be in another strand than the calls, so they lengthen a run only now. */
 static void extend_to_marks(trf_load *load, uint32_t location)
 {

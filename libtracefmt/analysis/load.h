@@ -4,6 +4,7 @@
 
 #include "analysis/activity.h"
 #include "analysis/ledger.h"
+#include "base/wire.h"
 
 enum { TRF_PERIODS = 64 };
 
@@ -31,6 +32,7 @@ trf_load *trf_load_new(trf_trace *trace, bool by_function, bool by_time);
 /* As in trf_analysis. */
 void trf_load_feed(void *state, const trf_event *events, size_t count);
 void trf_load_absorb(void *state, void *other);
+void trf_load_carry(void *state, trf_wire *wire);
 void trf_load_free(void *state);
 
 void trf_load_finish(trf_load *load);

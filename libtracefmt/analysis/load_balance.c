@@ -277,6 +277,7 @@ static const trf_analysis analysis = {
     .absorb = trf_load_absorb,
     .finish = finish,
     .destroy = trf_load_free,
+    .carry = trf_load_carry,
 };
 
 const trf_report_type trf_load_balance_report = {

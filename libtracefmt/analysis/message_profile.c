@@ -166,11 +166,60 @@ static void feed_cut(void *state, const trf_event *events, size_t count)
     }
 }
 
+/* A message is paired at its receiver, where the order of postings is known. */
+static int32_t home(const void *state, const trf_event *event)
+{
+    const profile *messages = state;
+    bool is_of_send =
+        event->kind == TRF_SEND || (event->kind == TRF_CANCELLED && (event->flags & TRF_OF_SEND));
+    if (is_of_send && event->peer != TRF_UNKNOWN)
+        return event->peer;
+    return TRF_MESSAGES >> event->kind & 1 ? trf_rank_of(&messages->trace->defs, event->location)
+                                           : TRF_UNKNOWN;
+}
+
+static void settle(void *state)
+{
+    profile *messages = state;
+    while (trf_matcher_drain(&messages->matcher))
+        take_pairs(messages);
+}
+
+static void carry(void *state, trf_wire *wire)
+{
+    profile *messages = state;
+    TRF_CARRY_VECTOR(wire, messages->sums.list);
+    TRF_CARRY(wire, messages->backward);
+    TRF_CARRY(wire, messages->matcher.lone_sends);
+    TRF_CARRY(wire, messages->matcher.lone_receives);
+    TRF_CARRY(wire, messages->matcher.absent_rank);
+    if (messages->latency)
+        TRF_CARRY(wire, *messages->latency);
+}
+
+/* Of settled states. */
+static void absorb(void *state, void *other_state)
+{
+    profile *messages = state;
+    const profile *other = other_state;
+    for (size_t i = 0; i < other->sums.list.count; i++) {
+        traffic part = other->sums.list.items[i];
+        add_traffic(&messages->trace->log, &messages->sums,
+                    (trf_key){(uint32_t)part.first, (uint32_t)part.second}, part);
+    }
+    messages->backward += other->backward;
+    messages->matcher.lone_sends += other->matcher.lone_sends;
+    messages->matcher.lone_receives += other->matcher.lone_receives;
+    if ((uint32_t)other->matcher.absent_rank < (uint32_t)messages->matcher.absent_rank)
+        messages->matcher.absent_rank = other->matcher.absent_rank;
+    if (messages->latency)
+        trf_latency_absorb(messages->latency, other->latency);
+}
+
 static void complete(profile *messages)
 {
     messages->is_complete = true;
-    while (trf_matcher_drain(&messages->matcher))
-        take_pairs(messages);
+    settle(messages);
     trf_feed_cut(messages->trace, feed_cut, messages);
     trf_note_unmatched(&messages->matcher,
                        "counts and bytes are those of the sends, times those of whole messages");
@@ -270,8 +319,12 @@ static const trf_analysis analysis = {
     .selects_by_itself = true,
     .create = create,
     .feed = feed,
+    .absorb = absorb,
     .finish = finish,
     .destroy = destroy,
+    .carry = carry,
+    .settle = settle,
+    .home = home,
 };
 
 const trf_report_type trf_message_report = {

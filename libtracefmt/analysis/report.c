@@ -4,7 +4,9 @@
 
 #include "analysis/analysis.h"
 #include "base/workers.h"
+#include "pipeline/exchange.h"
 #include "pipeline/pipeline.h"
+#include "pipeline/team.h"
 #include "table/render.h"
 #include "transform/selection.h"
 
@@ -15,6 +17,7 @@ typedef struct {
     trf_request requests[MAX_REQUESTS];
     size_t request_count;
     void *states[TRF_MAX_WORKERS];
+    trf_exchange exchange; /* if its events go to other members first */
 } running_analysis;
 
 typedef struct {
@@ -72,6 +75,16 @@ static bool is_requested(const pass *job, const trf_report_type *type)
     return false;
 }
 
+static bool refuse_team(trf_log *log, const trf_report_type *refused)
+{
+    char offered[512] = "";
+    for (const trf_report_type *const *type = trf_report_types; *type; type++)
+        if ((*type)->analysis->carry && (*type)->about.summary)
+            append_word(offered, sizeof offered, (*type)->about.name);
+    return trf_fail(log, "%s cannot run in several processes yet, so use trreport; these can: %s",
+                    refused->about.name, offered);
+}
+
 static bool plan(pass *job, const char *const *names, const char *by)
 {
     trf_log *log = &job->trace->log;
@@ -82,10 +95,14 @@ static bool plan(pass *job, const char *const *names, const char *by)
             type++;
         if (!*type)
             return trf_fail(log, "no report is called \"%s\"", *names);
+        if (job->trace->team && !(*type)->analysis->carry)
+            return refuse_team(log, *type);
         if (is_requested(job, *type))
             continue;
         trf_request request = {.type = *type};
         regrouped |= choose_grouping(&request, by);
+        const size_t choice[] = {(size_t)(type - trf_report_types), request.grouping};
+        trf_add_to_fingerprint(job->trace, choice, sizeof choice);
         running_analysis *running = running_for(job, &request);
         running->requests[running->request_count++] = job->requests[job->request_count++] = request;
     }
@@ -118,15 +135,23 @@ static void prepare_selection(const pass *job)
         trf_expect_own_selection(job->trace, all);
 }
 
+static void feed(running_analysis *one, unsigned worker, const trf_event *events, size_t count)
+{
+    if (one->exchange.runs)
+        trf_exchange_add(&one->exchange, events, count, one->analysis->home, one->states[0]);
+    else
+        one->analysis->feed(one->states[worker], events, count);
+}
+
 static void fold_strand(void *context, unsigned worker, size_t task)
 {
-    const pass *job = context;
+    pass *job = context;
     trf_strand *strand = job->trace->strands.items[task];
     trf_event batch[TRF_BATCH];
     for (size_t count;
          !trf_failed(&job->trace->log) && (count = strand->read(strand, batch, TRF_BATCH));) {
         for (size_t i = 0; i < job->running_count; i++)
-            job->running[i].analysis->feed(job->running[i].states[worker], batch, count);
+            feed(&job->running[i], worker, batch, count);
         if (job->observer)
             job->observer->feed(job->observer->context, batch, count);
         trf_count_progress(job->trace, worker, count);
@@ -163,13 +188,16 @@ static bool open_trace(pass *job)
     return !observer || observer->start(observer->context, trace);
 }
 
-static bool run_pass(pass *job)
+static bool start_pass(pass *job)
 {
     trf_trace *trace = job->trace;
     prepare_selection(job);
     if (!open_trace(job))
         return false;
     job->workers = (unsigned)TRF_MAX(1, TRF_MIN(trace->threads, trace->strands.count));
+    for (running_analysis *one = job->running; one < job->running + job->running_count; one++)
+        if (trace->is_divided && one->analysis->home && trf_exchange_init(&one->exchange, trace))
+            job->workers = 1;
     for (running_analysis *one = job->running; one < job->running + job->running_count; one++) {
         for (unsigned worker = 0; worker < job->workers; worker++) {
             one->states[worker] = one->analysis->create(trace, one->requests, one->request_count);
@@ -177,11 +205,69 @@ static bool run_pass(pass *job)
                 return false;
         }
     }
+    return !trf_failed(&trace->log);
+}
+
+static void feed_exchanged(trf_log *log, running_analysis *one)
+{
+    trf_strand *strand = trf_exchange_finish(&one->exchange);
+    trf_event batch[TRF_BATCH];
+    for (size_t count; !trf_failed(log) && (count = strand->read(strand, batch, TRF_BATCH));)
+        one->analysis->feed(one->states[0], batch, count);
+    trf_close_strand(strand);
+}
+
+static void absorb_member(trf_trace *trace, const running_analysis *one, trf_wire *wire)
+{
+    void *other = one->analysis->create(trace, one->requests, one->request_count);
+    if (!other)
+        return;
+    one->analysis->carry(other, wire);
+    if (!trf_failed(&trace->log))
+        one->analysis->absorb(one->states[0], other);
+    one->analysis->destroy(other);
+}
+
+static void carry_results(void *context, trf_wire *wire)
+{
+    const pass *job = context;
+    trf_selection *selection = job->trace->selection;
+    int64_t last_time = selection ? selection->last_time : 0;
+    TRF_CARRY(wire, last_time);
+    if (selection)
+        selection->last_time = TRF_MAX(selection->last_time, last_time);
+    for (size_t i = 0; i < job->running_count && !trf_failed(wire->log); i++) {
+        if (wire->is_incoming)
+            absorb_member(job->trace, &job->running[i], wire);
+        else
+            job->running[i].analysis->carry(job->running[i].states[0], wire);
+    }
+}
+
+static void join_members(pass *job)
+{
+    trf_trace *trace = job->trace;
+    for (running_analysis *one = job->running; one < job->running + job->running_count; one++) {
+        if (one->exchange.runs)
+            feed_exchanged(&trace->log, one);
+        if (one->analysis->settle && !trf_failed(&trace->log))
+            one->analysis->settle(one->states[0]);
+    }
+    trf_team_gather(trace, carry_results, job);
+    if (trace->selection && !trace->team->member)
+        trf_refuse_late_window(trace->selection);
+}
+
+static bool run_pass(pass *job)
+{
+    trf_trace *trace = job->trace;
     trf_share_tasks(trace->strands.count, job->workers, fold_strand, job);
     trace->strands.count = 0;
     for (running_analysis *one = job->running; one < job->running + job->running_count; one++)
         for (unsigned worker = 1; worker < job->workers && !trf_failed(&trace->log); worker++)
             one->analysis->absorb(one->states[0], one->states[worker]);
+    if (trace->is_divided)
+        join_members(job);
     return !trf_failed(&trace->log);
 }
 
@@ -206,6 +292,17 @@ static void arrange_rows(const trf_report *report, const trf_report_options *opt
                  options->sort, offered);
 }
 
+static void free_pass(pass *job)
+{
+    for (size_t i = 0; job && i < job->running_count; i++) {
+        running_analysis *one = &job->running[i];
+        for (unsigned worker = 0; worker < job->workers && one->states[worker]; worker++)
+            one->analysis->destroy(one->states[worker]);
+        trf_exchange_free(&one->exchange);
+    }
+    free(job);
+}
+
 static trf_report *run(trf_trace *trace, const char *const *names,
                        const trf_report_options *options, const trf_observer *observer,
                        bool skips_timed_reports)
@@ -214,23 +311,24 @@ static trf_report *run(trf_trace *trace, const char *const *names,
     options = options ? options : &defaults;
     pass *job = TRF_NEW(&trace->log, pass, 1);
     trf_report *report = TRF_NEW(&trace->log, trf_report, 1);
-    if (job && report) {
+    bool is_ready = job && report;
+    if (is_ready) {
         job->trace = report->trace = trace;
         job->observer = observer;
         job->skips_timed_reports = skips_timed_reports;
-        if (plan(job, names, options->by) && run_pass(job)) {
-            for (const trf_request *request = job->requests;
-                 request < job->requests + job->request_count; request++)
-                request->type->analysis->finish(running_for(job, request)->states[0], request,
-                                                report);
-            arrange_rows(report, options);
-        }
-        for (running_analysis *one = job->running; one < job->running + job->running_count; one++)
-            for (unsigned worker = 0; worker < job->workers && one->states[worker]; worker++)
-                one->analysis->destroy(one->states[worker]);
+        is_ready = plan(job, names, options->by) && start_pass(job);
     }
-    free(job);
-    if (!trf_failed(&trace->log))
+    if (trace->team)
+        is_ready &= trf_team_agree(trace);
+    bool gets_report = !trace->team || !trace->team->member;
+    if (is_ready && run_pass(job) && gets_report) {
+        for (const trf_request *request = job->requests;
+             request < job->requests + job->request_count; request++)
+            request->type->analysis->finish(running_for(job, request)->states[0], request, report);
+        arrange_rows(report, options);
+    }
+    free_pass(job);
+    if (gets_report && !trf_failed(&trace->log))
         return report;
     trf_report_free(report);
     return NULL;
@@ -240,6 +338,15 @@ trf_report *trf_report_run(trf_trace *trace, const char *const *names,
                            const trf_report_options *options)
 {
     return run(trace, names, options, NULL, false);
+}
+
+trf_report *trf_report_run_in_team(trf_trace *trace, const char *const *names,
+                                   const trf_report_options *options, const trf_team *team)
+{
+    trace->team = team;
+    trf_report *report = trf_report_run(trace, names, options);
+    trace->team = NULL;
+    return report;
 }
 
 trf_report *trf_report_gather(trf_trace *trace, const char *const *names,

@@ -82,6 +82,10 @@ struct trf_trace {
     TRF_VECTOR(trf_deferred) deferred;
     struct trf_selection *selection; /* NULL if all is selected */
 
+    const trf_team *team; /* NULL unless several processes share the job */
+    bool is_divided;      /* each member has some of the strands; otherwise member 0 has all */
+    trf_key fingerprint;  /* of what the members must have in common */
+
     trf_event *batch;
     atomic_uint_fast64_t events_read;
 };

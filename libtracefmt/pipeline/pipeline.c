@@ -1,9 +1,31 @@
 #include "pipeline/pipeline.h"
 
 #include "order/merge.h"
+#include "pipeline/team.h"
 #include "read/detect.h"
 
 enum { PROGRESS_EVENTS = 1 << 18 };
+
+static trf_needs needs_of_readers(const trf_trace *trace, trf_needs needs)
+{
+    for (size_t i = trace->transforms.count; i-- > 0;)
+        needs = trace->transforms.items[i].needs(trace->transforms.items[i].settings, needs);
+    return needs;
+}
+
+/* Strands can be divided unless a transform must see them together. */
+static bool open_share(trf_trace *trace)
+{
+    trf_needs unordered = {trace->wanted_kinds, TRF_ORDER_LOCATION};
+    bool may_divide =
+        trace->team->size > 1 && needs_of_readers(trace, unordered).order == TRF_ORDER_LOCATION;
+    if (may_divide && trace->needs.order == TRF_ORDER_TIME)
+        trace->needs.order = TRF_ORDER_LOCATION; /* so that no reader merges them first */
+    if (!trf_team_can_read(trace) || !trf_open_inputs(trace))
+        return false;
+    trf_keep_own_strands(trace, may_divide);
+    return true;
+}
 
 bool trf_start(trf_trace *trace, trf_needs needs)
 {
@@ -11,11 +33,9 @@ bool trf_start(trf_trace *trace, trf_needs needs)
         return trf_fail(&trace->log, "a trf_trace serves one job, and this one is already open");
     trace->is_open = true;
     trace->wanted_kinds = needs.kinds;
-    for (size_t i = trace->transforms.count; i-- > 0;)
-        needs = trace->transforms.items[i].needs(trace->transforms.items[i].settings, needs);
-    trace->needs = needs;
+    trace->needs = needs = needs_of_readers(trace, needs);
     trace->batch = TRF_NEW(&trace->log, trf_event, TRF_BATCH);
-    if (!trf_open_inputs(trace))
+    if (!(trace->team ? open_share(trace) : trf_open_inputs(trace)))
         return false;
     if (trace->untimed && (!trace->durations_suffice || trace->transforms.count))
         return trf_fail(
@@ -23,6 +43,8 @@ bool trf_start(trf_trace *trace, trf_needs needs)
             "%s: has durations but no timestamps, so it gives no timeline; use trreport "
             "--deviceprofile or --functionprofile on all of it, or record it again with timestamps",
             trace->untimed);
+    if (trace->team && trace->team->member && !trace->is_divided)
+        return true; /* it has nothing to read */
     if (needs.order != TRF_ORDER_LOCATION)
         trf_add_strand(trace, trf_merge(trace, &trace->strands));
     for (size_t i = 0; i < trace->transforms.count; i++)

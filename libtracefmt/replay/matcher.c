@@ -316,9 +316,14 @@ void trf_match(trf_matcher *matcher, const trf_event *event, uint64_t cookie)
         offer(matcher, &end);
 }
 
+/* Ties must not be left to the places of the nodes, which depend on other ranks' messages. */
 static int compare_times(const void *left, const void *right)
 {
-    return TRF_COMPARE(((const trf_end *)left)->event.time, ((const trf_end *)right)->event.time);
+    const trf_event *a = &((const trf_end *)left)->event;
+    const trf_event *b = &((const trf_end *)right)->event;
+    return a->time != b->time     ? TRF_COMPARE(a->time, b->time)
+           : a->value != b->value ? TRF_COMPARE(a->value, b->value)
+                                  : TRF_COMPARE(a->location, b->location);
 }
 
 /* Ends whose sizes found no equal, as in a truncated receive, can still pair by order. */

@@ -115,9 +115,11 @@ static void take(trf_filter *filter, const trf_event *events, size_t count)
 }
 
 /* Without its calls, the end of the trace is not known. */
-static void refuse_late_window(const trf_selection *selection)
+void trf_refuse_late_window(const trf_selection *selection)
 {
     trf_trace *trace = selection->trace;
+    if (selection->last_time >= selection->start)
+        return;
     bool knows_end = trf_needs_any(trace, TRF_CALLS);
     trf_say(&trace->log, knows_end ? TRF_ERROR : TRF_NOTE, "the window starts at %s, but %s %s",
             trf_show_time(selection->start - trace->start).text,
@@ -132,8 +134,8 @@ static void end(trf_filter *filter)
     close_calls(cutter);
     pthread_mutex_lock(&selection->lock);
     selection->last_time = TRF_MAX(selection->last_time, cutter->last_time);
-    if (!--selection->open_strands && selection->last_time < selection->start)
-        refuse_late_window(selection);
+    if (!--selection->open_strands && !filter->trace->is_divided)
+        trf_refuse_late_window(selection);
     pthread_mutex_unlock(&selection->lock);
 }
 

@@ -59,6 +59,12 @@ static void free_selection(void *object)
 
 static bool refuse_window(trf_trace *trace, const char *text)
 {
+    trf_range range;
+    const char *fault = trf_parse_time_range(text, &range)
+                            ? "leaves no time in the window"
+                            : "is not a time window such as 1.5s:2s, 40ms: or :10";
+    if (trace->is_divided) /* no member can tell the span */
+        return trf_fail(&trace->log, "\"%s\" %s", text, fault);
     int64_t last = trace->start;
     for (size_t i = 0; i < trace->strands.count; i++) {
         trf_strand *strand = trace->strands.items[i];
@@ -67,11 +73,7 @@ static bool refuse_window(trf_trace *trace, const char *text)
         trf_close_strand(strand);
     }
     trace->strands.count = 0;
-    trf_range range;
-    return trf_fail(&trace->log, "\"%s\" %s; the trace runs from 0 to %s", text,
-                    trf_parse_time_range(text, &range)
-                        ? "leaves no time in the window"
-                        : "is not a time window such as 1.5s:2s, 40ms: or :10",
+    return trf_fail(&trace->log, "\"%s\" %s; the trace runs from 0 to %s", text, fault,
                     trf_show_time(last - trace->start).text);
 }
 

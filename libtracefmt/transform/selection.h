@@ -66,6 +66,10 @@ void trf_feed_cut(trf_trace *trace, void (*feed)(void *state, const trf_event *,
 /* As trf_node_of_rank, but also for ranks that were not selected. */
 const char *trf_node_of_any_rank(const trf_trace *trace, int32_t rank);
 
+/* The filters do this themselves after the last event. For a divided trace, call it once
+ * `last_time` is that of all members. */
+void trf_refuse_late_window(const trf_selection *selection);
+
 /* ---- For the filters ---- */
 
 /* Stacks for all locations are too large to make for each strand, so strands pass them on. */

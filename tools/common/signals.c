@@ -22,7 +22,11 @@ void watch_signals(void)
 {
     static const int numbers[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
                                   SIGXCPU, SIGUSR1, SIGUSR2, SIGALRM};
+    static bool is_watching;
     pthread_t watcher;
+    if (is_watching)
+        return;
+    is_watching = true;
     signal(SIGXFSZ, SIG_IGN); /* the write then fails, as on a full disk */
     sigemptyset(&fatal_signals);
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {

@@ -63,9 +63,8 @@ int tool_finish(trf_trace *trace, trf_status status)
     return (int)status;
 }
 
-int tool_report(const char *const *names, const trf_report_options *options)
+int tool_report(trf_report *report)
 {
-    trf_report *report = trf_report_run(tool.trace, names, options);
     progress_clear();
     trf_status status = report ? trf_report_write(report, tool.output, tool.style) : TRF_FAILED;
     trf_report_free(report);

@@ -42,8 +42,17 @@ const struct argp *traceanalyzer_options(bool with_letters);
 void tool_start(const struct argp *parser, int argc, char **argv);
 /* Prints what the library had to say about the trace, frees it, and returns the exit status. */
 int tool_finish(trf_trace *trace, trf_status status);
-/* Runs the reports on tool.trace, writes them to tool.output, and finishes. */
-int tool_report(const char *const *names, const trf_report_options *options);
+/* Writes a report on tool.trace, or NULL for one that failed, to tool.output, and finishes. */
+int tool_report(trf_report *report);
+
+typedef struct {
+    const char *const *names;
+    trf_report_options tables;
+    bool html;
+} report_command;
+
+/* As tool_start, for the tools that run the reports which users name. */
+report_command start_report_tool(const char *purpose, int argc, char **argv);
 
 /* Whether tool.output ends so, in any case. */
 bool output_has_extension(const char *extension);

@@ -266,6 +266,55 @@ static void absorb(void *state, void *other)
         trf_device_add(&devices->trace->log, &devices->sums, part->sums.list.items[i]);
     for (size_t i = 0; i < part->waits.list.count; i++)
         trf_device_add(&devices->trace->log, &devices->waits, part->waits.list.items[i]);
+    if (part->by_queue)
+        trf_device_join(devices, part);
+}
+
+/* All that bears on a rank's devices meets at one member, which sweeps it. */
+static int32_t home(const void *state, const trf_event *event)
+{
+    const device_pass *pass = state;
+    return pass->matters[event->location] && ((TRF_CALLS | TRF_COMMANDS) >> event->kind & 1)
+               ? trf_rank_of(&pass->devices.trace->defs, event->location)
+               : TRF_UNKNOWN;
+}
+
+static void settle(void *state)
+{
+    device_pass *pass = state;
+    if (pass->is_settled)
+        return;
+    close_part(pass, pass);
+    trf_device_sweep(&pass->devices);
+    pass->is_settled = true;
+}
+
+static void carry_gap(trf_definitions *defs, trf_device_gap *gap, trf_wire *wire)
+{
+    char *name = (char *)gap->host_function;
+    size_t size = name ? strlen(name) + 1 : 0;
+    TRF_CARRY(wire, *gap);
+    TRF_CARRY(wire, size);
+    name = trf_carry_array(wire, name, size, 1);
+    if (wire->is_incoming) {
+        gap->host_function = trf_intern_text(defs, name);
+        free(name);
+    }
+}
+
+static void carry(void *state, trf_wire *wire)
+{
+    trf_devices *devices = &((device_pass *)state)->devices;
+    trf_definitions *defs = &devices->trace->defs;
+    TRF_CARRY_VECTOR(wire, devices->sums.list);
+    TRF_CARRY_VECTOR(wire, devices->waits.list);
+    devices->by_queue =
+        trf_carry_array(wire, devices->by_queue, defs->locations.count, sizeof(trf_device_usage));
+    devices->by_rank =
+        trf_carry_array(wire, devices->by_rank, defs->ranks.count, sizeof(trf_device_usage));
+    TRF_CARRY(wire, devices->gap_count);
+    for (size_t i = 0; i < devices->gap_count; i++)
+        carry_gap(defs, &devices->gaps[i], wire);
 }
 
 static void finish(void *state, const trf_request *request, trf_report *report)
@@ -273,11 +322,7 @@ static void finish(void *state, const trf_request *request, trf_report *report)
     static trf_table *(*const add_table[REPORT_COUNT])(const trf_devices *, trf_report *) = {
         trf_device_add_profile, trf_device_add_usage, trf_device_add_waits, trf_device_add_gaps};
     device_pass *pass = state;
-    if (!pass->is_settled) {
-        close_part(pass, pass);
-        trf_device_sweep(&pass->devices);
-        pass->is_settled = true;
-    }
+    settle(pass);
     if (trf_failed(&report->trace->log))
         return;
     size_t asked = report_of(request);
@@ -301,6 +346,9 @@ static const trf_analysis analysis = {
     .absorb = absorb,
     .finish = finish,
     .destroy = destroy,
+    .carry = carry,
+    .settle = settle,
+    .home = home,
 };
 
 const trf_report_type trf_device_report = {

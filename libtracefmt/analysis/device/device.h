@@ -61,6 +61,8 @@ typedef struct {
 
 /* Empties `work` and `host_runs`, and fills in sizes, usage and gaps. */
 void trf_device_sweep(trf_devices *devices);
+/* Adds the usage and gaps of other ranks. Both have been swept. */
+void trf_device_join(trf_devices *devices, const trf_devices *other);
 
 trf_table *trf_device_add_profile(const trf_devices *devices, trf_report *report);
 trf_table *trf_device_add_usage(const trf_devices *devices, trf_report *report);

@@ -262,3 +262,16 @@ void trf_device_sweep(trf_devices *devices)
     if (devices->gap_count)
         explain_gaps(devices);
 }
+
+void trf_device_join(trf_devices *devices, const trf_devices *other)
+{
+    const trf_definitions *defs = &devices->trace->defs;
+    for (size_t i = 0; i < defs->locations.count; i++)
+        if (other->by_queue[i].has_worked)
+            devices->by_queue[i] = other->by_queue[i];
+    for (size_t i = 0; i < defs->ranks.count; i++)
+        if (other->by_rank[i].has_worked)
+            devices->by_rank[i] = other->by_rank[i];
+    for (size_t i = 0; i < other->gap_count; i++)
+        offer_gap(devices, other->gaps[i]);
+}
