@@ -28,7 +28,8 @@ A *trf_trace* serves one job. Make it with *trf_trace_new*(), give it inputs wit
 *trf_report_run*()
 	Run reports, named as the options of *trreport*(1), in one pass. Take their cells
 	with *trf_report_table*() and *trf_table_cell*(), or render them with
-	*trf_report_write*().
+	*trf_report_write*(). *trf_report_run_in_team*() shares the work among processes
+	that can pass bytes to each other, as *trreport-mpi*(1) does.
 
 _tracefmt.h_ documents each function and field, and *tracefmt*(7) the model.
 

@@ -10,6 +10,8 @@ tracefmt - the tools, their manners, and the model of a trace
 :[ What is in this trace?
 |  *trreport*(1)
 :  Why was the run slow? Profiles and analyses.
+|  *trreport-mpi*(1)
+:  The profiles, in an MPI job on the cluster.
 |  *trcheck*(1)
 :  Is the trace sound? Where was a killed job?
 |  *trdiff*(1)

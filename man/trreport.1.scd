@@ -142,4 +142,4 @@ trreport --cli -o report.txt --messageprofile a.out.stf
 
 # SEE ALSO
 
-*trdiff*(1), *trfilter*(1), *trinfo*(1), *tracefmt*(7)
+*trdiff*(1), *trfilter*(1), *trinfo*(1), *trreport-mpi*(1), *tracefmt*(7)

@@ -144,7 +144,7 @@ load common
     for tool in "$BUILD"/bin/*; do
         run -2 "$tool" --no-such-option
         for option in $("$tool" --help | grep -oE '^ +(-., )?--[a-z-]+' | grep -oE -- '--[a-z-]+'); do
-            [[ $option =~ ^--(help|usage|version)$ ]] || sed 's/\\-/-/g' "$BUILD/man/${tool##*/}.1" | grep -qF -- "$option" ||
+            [[ $option =~ ^--(help|usage|version)$ ]] || sed 's/\\-/-/g' "$BUILD/man/$(basename "$tool" -mpi).1" | grep -qF -- "$option" ||
                 fail "${tool##*/}.1 lacks $option"
         done
     done
