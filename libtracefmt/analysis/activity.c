@@ -7,24 +7,49 @@ static const struct {
     const char *pattern;
     uint16_t traits;
 } mpi_traits[] = {
-    {"MPI_Init", TRF_IS_INIT},          {"MPI_Init_thread", TRF_IS_INIT},
-    {"MPI_Finalize", TRF_IS_FINALIZE},  {"MPI_Test*", TRF_IS_TEST | TRF_IS_WAIT},
-    {"MPI_Wait*", TRF_IS_WAIT},         {"MPI_Mrecv*", TRF_IS_WAIT},
-    {"MPI_Ssend*", TRF_IS_SYNCHRONOUS}, {"MPI_Issend*", TRF_IS_SYNCHRONOUS | TRF_IS_IMMEDIATE},
-    {"MPI_[BR]send*", TRF_IS_BUFFERED}, {"MPI_I[br]send*", TRF_IS_BUFFERED | TRF_IS_IMMEDIATE},
-    {"MPI_Sendrecv*", TRF_IS_SENDRECV}, {"MPI_I*", TRF_IS_IMMEDIATE},
-    {"MPI_Start*", TRF_IS_IMMEDIATE},   {"MPI_*_init", TRF_IS_IMMEDIATE}};
+    {"MPI_Init?(_thread)", TRF_IS_INIT},
+    {"MPI_Finalize", TRF_IS_FINALIZE},
+    {"MPI_Test*", TRF_IS_TEST | TRF_IS_WAIT},
+    {"MPI_@(Wait|Mrecv)*", TRF_IS_WAIT},
+    {"MPI_@(Iprobe|Improbe|Intercomm_)*", 0}, /* a loop of probes is a wait */
+    {"MPI_@(I|Start)*", TRF_IS_LOCAL},
+    {"MPI_*_init", TRF_IS_LOCAL},
+    {"MPI_@(Comm_rank|Comm_size|Wtime|Wtick|Pack|Unpack|Request_free)", TRF_IS_LOCAL},
+    {"MPI_@(Get_count|Get_address|Get_processor_name|Cart_@(get|rank|coords|shift))", TRF_IS_LOCAL},
+    {"MPI_@(Type|Group|Op)_*", TRF_IS_LOCAL},
+    {"*", 0}};
+
+static bool fits(const char *pattern, const char *name)
+{
+    return fnmatch(pattern, name, FNM_CASEFOLD | FNM_EXTMATCH) == 0;
+}
+
+static bool awaits_threads(const char *name)
+{
+    return fits("pthread_@(join|*wait)", name) || fits("@(!$omp |OpenMP_)*barrier*", name);
+}
+
+/* Of a send, whether or not it blocks. */
+static uint16_t mode_of(const char *name)
+{
+    return fits("MPI_?(I)Ssend*", name)      ? TRF_IS_SYNCHRONOUS
+           : fits("MPI_?(I)[BR]send*", name) ? TRF_IS_BUFFERED
+           : fits("MPI_Sendrecv*", name)     ? TRF_IS_SENDRECV
+                                             : 0;
+}
 
 static uint16_t traits_of(const trf_function *function)
 {
     if (function->role == TRF_ROLE_TRACER)
         return TRF_IS_TRACER;
+    if (function->role == TRF_ROLE_LIFETIME)
+        return TRF_IS_FILLER;
     if (function->role != TRF_ROLE_MPI)
-        return function->role == TRF_ROLE_LIFETIME ? TRF_IS_FILLER : 0;
-    for (size_t i = 0; i < TRF_COUNT_OF(mpi_traits); i++)
-        if (fnmatch(mpi_traits[i].pattern, function->name, FNM_CASEFOLD) == 0)
-            return TRF_IS_MPI | mpi_traits[i].traits;
-    return TRF_IS_MPI;
+        return awaits_threads(function->name) ? TRF_AWAITS_THREADS : 0;
+    size_t i = 0;
+    while (i + 1 < TRF_COUNT_OF(mpi_traits) && !fits(mpi_traits[i].pattern, function->name))
+        i++;
+    return TRF_IS_MPI | mpi_traits[i].traits | mode_of(function->name);
 }
 
 bool trf_activities_init(trf_activities *all, trf_trace *trace)
@@ -44,10 +69,11 @@ bool trf_activities_init(trf_activities *all, trf_trace *trace)
     for (uint32_t i = 0; i < defs->locations.count; i++) {
         const trf_location *location = &defs->locations.items[i];
         bool is_main = trf_main_location(defs, location->rank) == i;
-        all->of[i] = (trf_activity){
-            .function = all->outside,
-            .idle_traits = TRF_IS_MPI | TRF_IS_TRACER | (is_main ? 0 : TRF_IS_FILLER),
-            .phase = location->kind == TRF_THREAD ? TRF_UNSEEN : TRF_NOT_A_THREAD};
+        all->of[i] =
+            (trf_activity){.function = all->outside,
+                           .idle_traits = TRF_IS_MPI | TRF_IS_TRACER |
+                                          (is_main ? 0 : TRF_IS_FILLER | TRF_AWAITS_THREADS),
+                           .phase = location->kind == TRF_THREAD ? TRF_UNSEEN : TRF_NOT_A_THREAD};
     }
     return true;
 }

@@ -17,10 +17,11 @@ typedef enum {
     TRF_IS_FINALIZE = 1 << 4,
     TRF_IS_TEST = 1 << 5,        /* returns whether or not anything has completed */
     TRF_IS_WAIT = 1 << 6,        /* completes what another call started */
-    TRF_IS_IMMEDIATE = 1 << 7,   /* starts what another call completes */
+    TRF_IS_LOCAL = 1 << 7,       /* returns whatever other ranks do, as MPI_Isend does */
     TRF_IS_SYNCHRONOUS = 1 << 8, /* a send that always needs its receiver */
     TRF_IS_BUFFERED = 1 << 9,    /* a send that never waits for it */
-    TRF_IS_SENDRECV = 1 << 10
+    TRF_IS_SENDRECV = 1 << 10,
+    TRF_AWAITS_THREADS = 1 << 11 /* as a filler, but it has a name */
 } trf_trait;
 
 typedef struct {

@@ -41,6 +41,7 @@ typedef struct {
     trf_report_description about;
     const trf_analysis *analysis;
     const char *const *groupings; /* what --by may be, the default first; ends with NULL. Or NULL */
+    bool durations_suffice;       /* even if not for the other reports of its analysis */
 } trf_report_type;
 
 struct trf_request {

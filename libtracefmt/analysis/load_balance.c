@@ -135,7 +135,7 @@ static void add_parties(const trf_load *load, size_t grouping, trf_report *repor
     }
     free(list.items);
     trf_table_sort(table, 0);
-    if (table)
+    if (table && grouping != BY_THREAD) /* idle helpers would swamp it */
         remark_on_spread(table, grouping);
 }
 

@@ -179,11 +179,12 @@ static bool open_trace(pass *job)
     trf_trace *trace = job->trace;
     const trf_observer *observer = job->observer;
     trace->durations_suffice = !observer || observer->durations_suffice;
-    for (size_t i = 0; i < job->running_count && !job->skips_timed_reports; i++)
-        trace->durations_suffice &= job->running[i].analysis->durations_suffice;
+    for (size_t i = 0; i < job->request_count && !job->skips_timed_reports; i++)
+        trace->durations_suffice &= job->requests[i].type->durations_suffice ||
+                                    job->requests[i].type->analysis->durations_suffice;
     if (!trf_start(trace, joint_needs(job)))
         return false;
-    if (trace->untimed)
+    if (trace->untimed && job->skips_timed_reports)
         skip_timed_reports(job);
     return !observer || observer->start(observer->context, trace);
 }

@@ -220,6 +220,11 @@ static void settle(trf_collectives *collectives, circle *group)
     }
 }
 
+bool trf_collectives_pile_up(const trf_collectives *collectives)
+{
+    return collectives->held > MAX_HELD - 2 * TRF_BATCH + collectives->trace->defs.ranks.count;
+}
+
 static void make_room(trf_collectives *collectives, circle *group, seat *place)
 {
     if (group->communicator == TRF_NONE) {

@@ -80,6 +80,10 @@ void trf_collect(trf_collectives *collectives, const trf_event *event, uint64_t 
 /* After the last event: adds some of what is left to the results. Call it until it is false. */
 bool trf_collectives_drain(trf_collectives *collectives);
 
+/* Whether so many calls wait for their partners that some will soon be given up. Clocks that are
+ * far apart do that. */
+bool trf_collectives_pile_up(const trf_collectives *collectives);
+
 static inline trf_member *trf_members_of(const trf_collectives *collectives,
                                          const trf_instance *instance)
 {

@@ -120,13 +120,9 @@ static trf_strand *repair_ranks(repair *job)
     trf_clock_gauge found = survey->gauge;
     if (!found.violations)
         return NULL;
-    trf_fit fit = {.clocks = trace->defs.ranks.count};
-    fit.of = TRF_NEW(&trace->log, trf_correction, fit.clocks);
+    trf_fit fit = trf_fit_survey(survey, job->corrections);
     if (!fit.of)
         return NULL;
-    trf_fit_clocks(&trace->log, survey->series.items, survey->series.count, &fit);
-    for (uint32_t i = 0; i < trace->defs.locations.count; i++)
-        job->corrections[i] = fit.of[trf_rank_of(&trace->defs, i)];
     trf_strand *points = trf_run_to_strand(&trace->files, &survey->points);
     trf_survey_clear(survey);
     trf_logical_counts counts = {0};

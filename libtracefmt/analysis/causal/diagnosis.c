@@ -1,193 +1,110 @@
-/* One screen on why the run was slow: a verdict, and the largest losses with their causes. */
-#include "analysis/causal/results.h"
+#include "analysis/causal/diagnosis.h"
 
-enum { MAX_FINDINGS = 5 };
+enum { LOSS_COLUMN = 1 };
 
-/* POP's bound for an acceptable factor; and the shares of the run that are worth a row. */
-static const double acceptable = 0.8, least_loss = 0.02, least_loss_if_healthy = 0.05;
+/* The shares of the run that are worth a row. */
+static const double least_loss = 0.02, least_loss_if_healthy = 0.05;
 
-typedef struct {
-    trf_results *results;
-    trf_history *history;
-    trf_efficiency efficiency;
-    trf_table *verdict, *findings;
-    double least_share;
-} diagnosis;
-
-/* A loss that has to do with one function. */
-typedef struct {
-    double total; /* over all ranks */
-    double largest;
-    int32_t rank; /* that has the largest part */
-} loss;
-
-static double share_of(const diagnosis *job, double time_of_all_ranks)
+const char *trf_percent(const trf_diagnosis *job, double share)
 {
-    return time_of_all_ranks / job->history->participants / (double)job->efficiency.runtime;
+    long tenths = lround(1000 * fmin(share, 1e6));
+    return tenths && tenths < 10 ? trf_table_printf(job->verdict, "0.%ld%%", tenths)
+                                 : trf_table_printf(job->verdict, "%.0f%%", 100 * share);
 }
 
-/* A rank is named if it has most of the loss, and clearly more than an even part. */
-static void add_finding(const diagnosis *job, const char *finding, const loss *lost,
-                        uint32_t function, const char *command)
+const char *trf_duration(const trf_diagnosis *job, double nanoseconds)
 {
-    double share = share_of(job, lost->total);
-    if (share < job->least_share)
+    return trf_table_printf(job->verdict, "%s",
+                            trf_show_time(trf_whole_nanoseconds(nanoseconds)).text);
+}
+
+const char *trf_rank_list(const trf_diagnosis *job, trf_ranges *ranks)
+{
+    trf_join_ranges(ranks);
+    const char *text = trf_show_ranges(job->history->log, &job->verdict->arena, ranks);
+    free(ranks->items);
+    return text;
+}
+
+/* The busy ranks are those nearer to the busiest than to the mean. */
+static void say_who_is_busy(trf_diagnosis *job)
+{
+    const trf_history *history = job->history;
+    const trf_efficiency *factors = &job->efficiency;
+    double bound = (factors->mean_computation + (double)factors->max_computation) / 2;
+    trf_ranges busy = {0};
+    double total = 0;
+    for (const trf_thread *thread = history->threads;
+         thread < history->threads + history->thread_count; thread++)
+        if (thread->stands_for_rank && (double)thread->computation > bound &&
+            TRF_PUSH(history->log, busy, (trf_range){thread->rank, thread->rank}))
+            total += (double)thread->computation;
+    size_t count = busy.count;
+    const char *ranks = trf_rank_list(job, &busy);
+    if (!count || count == factors->ranks)
         return;
-    bool stands_out = lost->largest > lost->total * fmax(0.5, 1.5 / job->efficiency.ranks);
-    trf_table_add_row(
-        job->findings,
-        (trf_cell[]){
-            TRF_TEXT_CELL(finding),
-            TRF_INTEGER_CELL(trf_whole_nanoseconds(share * (double)job->efficiency.runtime)),
-            TRF_REAL_CELL(share), trf_known_cell(stands_out ? lost->rank : TRF_UNKNOWN),
-            TRF_TEXT_CELL(trf_activity_name(&job->history->activities, function)),
-            TRF_TEXT_CELL(command)});
+    double rest =
+        (factors->mean_computation * factors->ranks - total) / (double)(factors->ranks - count);
+    trf_table_remark(job->verdict,
+                     "The work is unevenly shared: %s %s compute%s for %s, the rest for %s.",
+                     count == 1 ? "rank" : "ranks", ranks, count == 1 ? "s" : "",
+                     trf_duration(job, total / (double)count), trf_duration(job, rest));
+    job->is_uneven = true;
 }
 
-/* By function. The caller frees it. */
-static loss *losses_in(const diagnosis *job, const trf_ledger *ledger)
-{
-    loss *losses = TRF_NEW(job->history->log, loss, job->history->activities.function_count);
-    for (size_t i = 0; losses && i < ledger->sums.count; i++) {
-        const trf_sum *sum = &ledger->sums.items[i];
-        double part = (double)sum->time + sum->short_term + sum->long_term + sum->closing;
-        loss *lost = &losses[sum->function];
-        lost->total += part;
-        if (part > lost->largest) {
-            lost->largest = part;
-            lost->rank = sum->rank;
-        }
-    }
-    return losses;
-}
-
-static void find_causes_of_waiting(const diagnosis *job)
-{
-    const trf_activities *activities = &job->history->activities;
-    const trf_ledger *costs = trf_root_causes(job->results);
-    loss *losses = losses_in(job, costs);
-    trf_ledger by_function = trf_ledger_grouped(job->history->log, costs, true);
-    for (size_t i = 0; losses && i < by_function.sums.count; i++) {
-        const trf_sum *sum = &by_function.sums.items[i];
-        unsigned traits = activities->traits[sum->function];
-        bool is_at_end = sum->closing > sum->short_term + sum->long_term;
-        add_finding(job,
-                    sum->function == activities->not_started ? "waiting for a late start"
-                    : traits & TRF_IS_TRACER                 ? "waiting for the tracer"
-                    : traits & TRF_IS_MPI                    ? "waiting for a slow MPI call"
-                    : is_at_end                              ? "idle while others finish"
-                                                             : "waiting for computation",
-                    &losses[sum->function], sum->function,
-                    is_at_end ? "trreport --criticalpath" : "trreport --rootcause");
-    }
-    trf_ledger_free(&by_function);
-    free(losses);
-}
-
-static void find_overheads(const diagnosis *job, const loss *losses)
-{
-    const trf_history *history = job->history;
-    for (uint32_t function = 0; function < history->activities.outside; function++) {
-        unsigned traits = history->activities.traits[function];
-        const loss *lost = &losses[function];
-        if (traits & TRF_IS_TRACER)
-            add_finding(job, "the tracer's own work", lost, function, "trreport --functionprofile");
-        else if ((traits & TRF_IS_MPI) && !(traits & TRF_IS_INIT))
-            add_finding(job,
-                        (double)history->unexplained[function] > lost->total / 2
-                            ? "MPI time without a cause"
-                            : "MPI transfer and overhead",
-                        lost, function,
-                        trf_collective_named(trf_activity_name(&history->activities, function))
-                            ? "trreport --collopprofile"
-                        : (double)history->unexplained[function] > lost->total / 2
-                            ? "trreport --functionprofile"
-                            : "trreport --messageprofile");
-    }
-}
-
-/* Ranks that start late lose that time, whether or not anyone waits for them. */
-static void find_late_starts(const diagnosis *job)
-{
-    const trf_history *history = job->history;
-    loss lost = {0};
-    uint32_t function = history->activities.not_started;
-    for (uint32_t i = 0; i < history->thread_count; i++) {
-        if (!history->threads[i].stands_for_rank)
-            continue;
-        double late = (double)(trf_activity_of(history, i)->start - history->start);
-        lost.total += late;
-        if (late > lost.largest) {
-            lost = (loss){lost.total, late, history->threads[i].rank};
-            function = trf_lead_in_function(history, i);
-        }
-    }
-    add_finding(job, "ranks start at different times", &lost, function, "trinfo --locations");
-}
-
-static void find_computation(const diagnosis *job, const loss *losses)
-{
-    const trf_activities *activities = &job->history->activities;
-    for (uint32_t function = 0; function <= activities->outside; function++)
-        if (!(activities->traits[function] & (TRF_IS_MPI | TRF_IS_TRACER)))
-            add_finding(job, "time spent", &losses[function], function,
-                        "trreport --functionprofile");
-}
-
-static const char *percent(const diagnosis *job, double share)
-{
-    return trf_table_printf(job->verdict, "%.0f%%", 100 * share);
-}
-
-static void say_what_limits(const diagnosis *job)
+/* Names the factor that costs most time, unless that only reflects start-up or the tracer. */
+static void say_what_limits(trf_diagnosis *job)
 {
     const trf_efficiency *factors = &job->efficiency;
     trf_table *verdict = job->verdict;
-    double worst = fmin(factors->load_balance,
-                        factors->doubt ? factors->communication
-                                       : fmin(factors->serialisation, factors->transfer));
-    if (worst == factors->load_balance)
-        trf_table_remark(verdict,
-                         "The work is unevenly shared: rank %d computes for %s, the average rank "
-                         "for %s.",
-                         factors->busiest_rank, trf_show_time(factors->max_computation).text,
-                         trf_show_time(trf_whole_nanoseconds(factors->mean_computation)).text);
+    double most = (double)factors->max_computation;
+    double ideal = factors->doubt ? most : (double)factors->ideal[TRF_HOPEFUL];
+    double in_transfer = (double)factors->runtime - ideal;
+    trf_culprit culprit = trf_main_culprit(job);
+    if (culprit == TRF_LOST_TO_START || culprit == TRF_LOST_TO_TRACER)
+        trf_table_remark(verdict, "%s costs %s of the run, more than anything else.",
+                         culprit == TRF_LOST_TO_START ? "Start-up" : "The tracer",
+                         trf_percent(job, trf_share_of_run(job, job->lost_to[culprit])));
+    else if (most - factors->mean_computation >= fmax(ideal - most, in_transfer))
+        say_who_is_busy(job);
     else if (factors->doubt)
-        trf_table_remark(verdict, "Even the busiest rank computes for only %s of the run.",
-                         percent(job, factors->communication));
-    else if (worst == factors->serialisation)
+        trf_table_remark(verdict, "Even the busiest rank computes for only %s.",
+                         trf_duration(job, most));
+    else if (ideal - most > in_transfer)
         trf_table_remark(verdict,
-                         "Ranks take turns to wait for each other: even an ideal network would "
-                         "take %s.",
-                         trf_show_time(factors->ideal[TRF_HOPEFUL]).text);
+                         "Ranks take turns to work: even on an ideal network it would take %s.",
+                         trf_duration(job, ideal));
     else
-        trf_table_remark(verdict,
-                         "Communication itself is the limit: an ideal network would take %s.",
-                         trf_show_time(factors->ideal[TRF_HOPEFUL]).text);
+        trf_table_remark(verdict, "Communication costs most: on an ideal network it would take %s.",
+                         trf_duration(job, ideal));
 }
 
-static void judge_efficiency(diagnosis *job)
+static void judge_efficiency(trf_diagnosis *job)
 {
     const trf_efficiency *factors = &job->efficiency;
     trf_table *verdict = job->verdict;
     bool may_be_less =
         factors->ranks_cut_short || trf_throttled_mpi_function(&job->history->trace->defs);
     const char *split = factors->doubt ? trf_table_printf(verdict, "communication %s",
-                                                          percent(job, factors->communication))
+                                                          trf_percent(job, factors->communication))
                                        : trf_table_printf(verdict, "serialisation %s, transfer %s",
-                                                          percent(job, factors->serialisation),
-                                                          percent(job, factors->transfer));
+                                                          trf_percent(job, factors->serialisation),
+                                                          trf_percent(job, factors->transfer));
     trf_table_remark(verdict, "Parallel efficiency is %s (load balance %s, %s).",
-                     percent(job, factors->parallel), percent(job, factors->load_balance), split);
-    if (factors->parallel < acceptable) {
+                     trf_percent(job, factors->parallel), trf_percent(job, factors->load_balance),
+                     split);
+    if (factors->parallel < TRF_ACCEPTABLE) {
         say_what_limits(job);
+        job->needs_advice = true;
     } else if (!may_be_less) {
-        trf_table_remark(verdict, "The run is healthy: ranks compute for most of their time.");
+        trf_table_remark(verdict, "%s: perfect balance and free communication would save %s.",
+                         trf_devices_idle_much(job) ? "MPI is not the limit" : "The run is healthy",
+                         trf_percent(job, 1 - factors->parallel));
         job->least_share = least_loss_if_healthy;
     }
 }
 
-static void say_where_ranks_wait(const diagnosis *job)
+static void say_where_ranks_wait(const trf_diagnosis *job)
 {
     const trf_history *history = job->history;
     trf_ledger waits = trf_ledger_grouped(history->log, &history->wait_states, true);
@@ -198,63 +115,88 @@ static void say_where_ranks_wait(const diagnosis *job)
         total += (double)sum->time;
         largest = !largest || sum->time > largest->time ? sum : largest;
     }
-    if (largest && share_of(job, total) >= job->least_share)
+    if (largest && trf_share_of_run(job, total) >= job->least_share)
         trf_table_remark(job->verdict, "Ranks wait for %s of their time, most of all in %s (%s).",
-                         percent(job, share_of(job, total)),
+                         trf_percent(job, trf_share_of_run(job, total)),
                          trf_activity_name(&history->activities, largest->function),
                          trf_pattern_name(largest->pattern));
     trf_ledger_free(&waits);
 }
 
-static void diagnose_parallel_run(diagnosis *job, const loss *activity)
+static void say_what_threads_count(const trf_diagnosis *job)
+{
+    const trf_history *history = job->history;
+    uint32_t others = 0;
+    for (uint32_t i = 0; i < history->thread_count; i++)
+        others +=
+            !history->threads[i].takes_part &&
+            (double)history->threads[i].computation > least_loss * (double)job->efficiency.runtime;
+    if (history->participants > job->efficiency.ranks)
+        trf_table_remark(job->verdict,
+                         "%u threads call MPI. Losses count them all, also any that only listen.",
+                         history->participants);
+    if (others)
+        trf_table_remark(
+            job->verdict,
+            "This leaves out %u other thread%s; see trreport --loadbalance --by thread.", others,
+            trf_plural(others));
+}
+
+static void diagnose_parallel_run(trf_diagnosis *job)
 {
     const trf_efficiency *factors = &job->efficiency;
+    trf_find_losses(job);
     if (isnan(factors->parallel))
         trf_table_remark(job->verdict, "Its efficiency cannot be judged: %s.",
                          trf_explain_doubt(job->verdict, job->history, factors));
     else
         judge_efficiency(job);
     if (factors->ranks_cut_short)
-        trf_table_remark(job->verdict,
-                         "The trace ends before the run did; trcheck shows where each rank was.");
+        trf_table_remark(
+            job->verdict,
+            "The trace lacks part of the run; trcheck shows where each rank was last.");
     say_where_ranks_wait(job);
-    if (job->history->participants > factors->ranks)
-        trf_table_remark(job->verdict,
-                         "%u threads call MPI. Losses count them all, also any that only listen.",
-                         job->history->participants);
-    find_causes_of_waiting(job);
-    find_overheads(job, activity);
-    find_late_starts(job);
+    job->findings->title = "Largest losses, as time of the average rank";
+    trf_list_losses(job);
 }
 
-static void diagnose(diagnosis *job)
+static void diagnose_hosts(trf_diagnosis *job)
 {
     const trf_efficiency *factors = &job->efficiency;
-    if (!factors->runtime) {
-        trf_table_remark(job->verdict, "No time passes on any host thread of this trace.");
-        return;
-    }
     trf_table_remark(job->verdict, "%u rank%s ran for %s.", factors->ranks,
                      trf_plural(factors->ranks), trf_show_time(factors->runtime).text);
-    loss *activity = losses_in(job, trf_activity_totals(job->results));
-    if (!activity)
-        return;
-    bool is_parallel = factors->ranks > 1 && job->history->has_mpi;
-    if (is_parallel) {
-        diagnose_parallel_run(job, activity);
+    job->is_parallel = factors->ranks > 1 && job->history->has_mpi;
+    if (job->is_parallel) {
+        diagnose_parallel_run(job);
     } else {
         trf_table_remark(job->verdict, "%s, so there is no waiting between ranks to explain.",
                          job->history->has_mpi ? "The trace holds no other rank"
                                                : "No MPI communication was recorded");
-        find_computation(job, activity);
-        find_overheads(job, activity);
+        job->findings->title =
+            factors->ranks > 1 ? "Where the time of the average rank went" : "Where the time went";
+        trf_list_activity(job);
     }
-    job->findings->title = is_parallel ? "Largest losses, as time of the average rank"
-                                       : "Where the time went, on the main thread";
-    free(activity);
+    say_what_threads_count(job);
 }
 
-void trf_add_diagnosis(trf_results *results, trf_report *report)
+static void diagnose(trf_diagnosis *job)
+{
+    bool has_hosts = job->efficiency.runtime && !job->history->trace->untimed;
+    if (has_hosts) {
+        diagnose_hosts(job);
+    } else if (job->devices) {
+        job->efficiency.runtime = 0;
+        trf_table_remark(job->verdict, "The trace has no timeline of a host.");
+        job->findings->title = "Where the time of the devices went";
+        trf_list_device_work(job);
+    } else {
+        trf_table_remark(job->verdict, "No time passes on any host thread of this trace.");
+    }
+    if (job->devices)
+        trf_judge_devices(job);
+}
+
+void trf_add_diagnosis(trf_results *results, const trf_devices *devices, trf_report *report)
 {
     static const trf_column columns[] = {{"finding", TRF_COLUMN_TEXT},
                                          {"loss_s", TRF_COLUMN_TIME},
@@ -263,17 +205,19 @@ void trf_add_diagnosis(trf_results *results, trf_report *report)
                                          {"function", TRF_COLUMN_TEXT},
                                          {"command", TRF_COLUMN_TEXT},
                                          {0}};
-    diagnosis job = {.results = results,
-                     .history = results->history,
-                     .efficiency = trf_efficiency_of(results->history),
-                     .least_share = least_loss};
+    trf_diagnosis job = {.results = results,
+                         .history = results->history,
+                         .devices = devices && devices->sums.list.count ? devices : NULL,
+                         .efficiency = trf_efficiency_of(results->history),
+                         .least_share = least_loss};
     job.verdict = trf_report_add_table(report, "verdict", NULL, NULL);
     job.findings = trf_report_add_table(report, "diagnosis", "Largest losses", columns);
-    if (!job.verdict || !job.findings)
+    if (trf_failed(&report->trace->log))
         return;
     job.verdict->for_people_only = true;
     diagnose(&job);
-    trf_table_sort(job.findings, 1);
+    trf_ledger_free(&job.losses);
+    trf_table_sort(job.findings, LOSS_COLUMN);
     job.findings->cells.count =
-        TRF_MIN(job.findings->cells.count, MAX_FINDINGS * job.findings->column_count);
+        TRF_MIN(job.findings->cells.count, TRF_MAX_FINDINGS * job.findings->column_count);
 }

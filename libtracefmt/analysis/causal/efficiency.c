@@ -35,7 +35,7 @@ static trf_doubt find_doubt(const trf_efficiency *result, const trf_history *his
     if (!result->max_computation)
         return TRF_NO_RUN;
     if (missing > max_unknown * runtime * result->ranks)
-        return TRF_CUT_SHORT;
+        return history->loose_receives ? TRF_HIDDEN_MPI : TRF_CUT_SHORT;
     if ((double)history->maybe_waiting > max_unknown * runtime * result->ranks)
         return TRF_HIDDEN_MPI;
     double range = (double)(result->ideal[TRF_WARY] - result->ideal[TRF_HOPEFUL]);
@@ -75,7 +75,8 @@ const char *trf_explain_doubt(trf_table *table, const trf_history *history,
 {
     switch (efficiency->doubt) {
     case TRF_NO_RUN:
-        return "no thread has recorded computation";
+        return history->has_mpi ? "the threads that call MPI record no work of their own"
+                                : "no host thread has recorded computation";
     case TRF_CUT_SHORT:
         return trf_table_printf(table, "the records of %u of %u ranks stop before their runs did",
                                 efficiency->ranks_cut_short, efficiency->ranks);

@@ -78,8 +78,8 @@ static bool uses_mpi(const trf_history *history, uint32_t location)
            activity->phase == TRF_FINALIZED;
 }
 
-/* The threads that use MPI take part, and the main thread of a rank that has none. Of each rank's,
- * the one that computes most stands for it. */
+/* The threads that use MPI take part, and the first thread with events of a rank that has none. Of
+ * each rank's, the one that computes most stands for it. */
 static void choose_threads(trf_history *history)
 {
     const trf_definitions *defs = &history->trace->defs;
@@ -92,11 +92,13 @@ static void choose_threads(trf_history *history)
             (!*best || threads[i].computation > threads[*best - 1].computation))
             *best = i + 1;
     }
-    for (size_t rank = 0; chosen && rank < defs->ranks.count; rank++) {
-        uint32_t best = chosen[rank] ? chosen[rank] - 1 : defs->ranks.items[rank];
-        if (best != TRF_NONE &&
-            (chosen[rank] || trf_activity_of(history, best)->phase == TRF_RUNNING))
-            threads[best].takes_part = threads[best].stands_for_rank = true;
+    for (uint32_t i = 0; chosen && i < history->thread_count; i++) {
+        uint32_t *best = &chosen[threads[i].rank];
+        uint32_t first = trf_main_location(defs, threads[i].rank);
+        if (!*best && trf_activity_of(history, i)->phase == TRF_RUNNING)
+            *best = (trf_activity_of(history, first)->phase == TRF_RUNNING ? first : i) + 1;
+        if (*best)
+            threads[*best - 1].takes_part = threads[*best - 1].stands_for_rank = true;
     }
     free(chosen);
 }

@@ -142,7 +142,7 @@ typedef struct {
     uint32_t first_slice; /* of its run */
     int64_t computation;  /* in its run */
     int64_t outside_mpi;
-    int64_t in_calls; /* MPI time in those that are kept */
+    int64_t in_calls; /* MPI time in those that are kept or local */
     /* The latest MPI call. It is among `calls` once it is seen to communicate. */
     trf_mpi_call call;
     bool call_is_kept;
@@ -166,7 +166,8 @@ typedef struct {
     trf_collectives collectives;
     trf_index send_requests;
     trf_clock_gauge gauge;
-    size_t events_since_replay;
+    size_t until_replay;       /* events of communication */
+    uint64_t waiting_receives; /* for their sends to be read */
 
     uint32_t *stack;
     uint64_t round;

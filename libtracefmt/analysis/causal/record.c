@@ -1,7 +1,7 @@
 /* Turns events into slices, calls and needs. */
 #include "analysis/causal/history.h"
 
-enum { EAGER_BYTES = 32 << 10, REPLAY_EVENTS = 8 << 10, REPLAY_EVENTS_A_THREAD = 16 };
+enum { EAGER_BYTES = 32 << 10, REPLAY_EVENTS = 1 << 10, REPLAY_EVENTS_A_THREAD = 8 };
 
 _Static_assert(TRF_MAX_DEFINITIONS + 2 <= 1 << TRF_FUNCTION_BITS, "a slice holds any function");
 
@@ -40,7 +40,7 @@ static inline void charge(trf_history *history, trf_thread *thread, trf_activity
         thread->computation += elapsed;
 }
 
-/* The wary clock runs in real time, less the calls that the replay looks at. */
+/* The wary clock runs in real time, less the calls that are local or that the replay looks at. */
 static inline void begin_call(trf_thread *thread, const trf_activity *activity)
 {
     thread->call = (trf_mpi_call){.enter = activity->time,
@@ -54,16 +54,17 @@ static inline void end_call(trf_history *history, trf_thread *thread, int64_t ti
 {
     int64_t in_mpi =
         time - thread->call.enter - (thread->outside_mpi - thread->call.ideal[TRF_HOPEFUL]);
-    if (!thread->call_is_kept) {
+    if (thread->call_is_kept) {
+        trf_mpi_call *call = trf_paged_write(&thread->calls, thread->calls.count - 1);
+        call->leave = time;
+        call->needs_end = thread->needs.count;
+        thread->call_is_kept = false;
+    } else if (!(history->activities.traits[thread->call.function] & TRF_IS_LOCAL)) {
         int64_t *unexplained = &history->unexplained[thread->call.function];
         *unexplained = trf_add_clamped(*unexplained, in_mpi);
         return;
     }
-    trf_mpi_call *call = trf_paged_write(&thread->calls, thread->calls.count - 1);
-    call->leave = time;
-    call->needs_end = thread->needs.count;
     thread->in_calls += in_mpi;
-    thread->call_is_kept = false;
 }
 
 static void begin_run(trf_thread *thread)
@@ -125,7 +126,7 @@ static uint64_t record_send(trf_history *history, trf_thread *thread, const trf_
     uint32_t call = keep_call(thread);
     trf_paged_hold(&thread->calls, call);
     bool has_request = event->flags & TRF_REQUEST;
-    if ((traits & TRF_IS_BUFFERED) || (!has_request && (traits & TRF_IS_IMMEDIATE)))
+    if ((traits & TRF_IS_BUFFERED) || (!has_request && (traits & TRF_IS_LOCAL)))
         return cookie_of(call, TRF_NONE);
     bool is_eager = event->value <= EAGER_BYTES && !(traits & TRF_IS_SYNCHRONOUS);
     uint32_t need = add_need(
@@ -195,6 +196,7 @@ static inline void record_communication(trf_history *history, const trf_event *e
         else if (!(history->activities.traits[activity->mpi_function] & TRF_IS_INIT))
             cookie = record_end(history, &history->threads[event->location], event);
     }
+    history->waiting_receives += event->kind == TRF_RECEIVE;
     if (TRF_MESSAGES >> event->kind & 1)
         trf_match(&history->matcher, event, cookie);
     else if (TRF_COLLECTIVES >> event->kind & 1)
@@ -242,6 +244,7 @@ static void take_pairs(trf_history *history)
         bool has_send = pair->from.event.kind && pair->from.cookie != NO_COOKIE;
         trf_reference send = {has_send ? pair->from.event.location : TRF_NONE,
                               call_in(pair->from.cookie)};
+        history->waiting_receives -= pair->to.event.kind == TRF_RECEIVE;
         if (trf_is_whole(pair))
             trf_gauge_order(&history->gauge, pair->from.event.time, pair->to.event.time);
         connect_end(history, &pair->from, hold_posting(history, &pair->to));
@@ -317,6 +320,15 @@ static void take_instances(trf_history *history)
     history->collectives.instances.count = history->collectives.members.count = 0;
 }
 
+/* At points that do not depend on how the events come in batches, and so neither do the results. */
+static void catch_up(trf_history *history)
+{
+    take_pairs(history);
+    take_instances(history);
+    trf_history_replay(history);
+    history->until_replay = REPLAY_EVENTS + (size_t)REPLAY_EVENTS_A_THREAD * history->thread_count;
+}
+
 void trf_history_record(trf_history *history, const trf_event *events, size_t count)
 {
     for (const trf_event *event = events; event < events + count; event++) {
@@ -324,6 +336,8 @@ void trf_history_record(trf_history *history, const trf_event *events, size_t co
             record_call(history, event);
         } else if (TRF_COMMUNICATION >> event->kind & 1) {
             record_communication(history, event);
+            if (!history->until_replay--)
+                catch_up(history);
         } else if (event->kind == TRF_MARK) {
             trf_activity *activity = &history->activities.of[event->location];
             if (trf_activity_is_on(activity, event->time))
@@ -332,12 +346,6 @@ void trf_history_record(trf_history *history, const trf_event *events, size_t co
     }
     take_pairs(history);
     take_instances(history);
-    history->events_since_replay += count;
-    if (history->events_since_replay >=
-        REPLAY_EVENTS + (size_t)REPLAY_EVENTS_A_THREAD * history->thread_count) {
-        history->events_since_replay = 0;
-        trf_history_replay(history);
-    }
 }
 
 void trf_history_end_records(trf_history *history)

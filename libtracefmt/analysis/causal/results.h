@@ -47,6 +47,5 @@ void trf_add_wait_states(trf_results *results, trf_report *report, bool by_funct
 void trf_add_critical_path(trf_results *results, trf_report *report, bool by_function);
 void trf_add_critical_steps(trf_results *results, trf_report *report);
 void trf_add_root_causes(trf_results *results, trf_report *report, bool by_function);
-void trf_add_diagnosis(trf_results *results, trf_report *report);
 
 #endif

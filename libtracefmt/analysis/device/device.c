@@ -20,7 +20,7 @@ typedef struct {
 
 /* An OpenCL transfer blocks only if asked to, which no trace records. If not, it returns at once.
  */
-static bool may_block(const trf_function *function)
+bool trf_may_block(const trf_function *function)
 {
     static const char *const words[] = {"Synchronize",   "clFinish",       "clWaitForEvents",
                                         "clEnqueueRead", "clEnqueueWrite", "clEnqueueMap",
@@ -121,7 +121,7 @@ static void *create(trf_trace *trace, const trf_request *requests, size_t count)
     }
     find_queues(pass);
     for (size_t i = 0; i < defs->functions.count; i++)
-        pass->blocks[i] = may_block(&defs->functions.items[i]);
+        pass->blocks[i] = trf_may_block(&defs->functions.items[i]);
     for (size_t i = 0; i < count; i++)
         pass->is_requested[report_of(&requests[i])] = true;
     return pass;
@@ -315,6 +315,13 @@ static void carry(void *state, trf_wire *wire)
     TRF_CARRY(wire, devices->gap_count);
     for (size_t i = 0; i < devices->gap_count; i++)
         carry_gap(defs, &devices->gaps[i], wire);
+}
+
+const trf_devices *trf_settled_devices(void *state)
+{
+    device_pass *pass = state;
+    settle(pass);
+    return &pass->devices;
 }
 
 static void finish(void *state, const trf_request *request, trf_report *report)

@@ -59,6 +59,13 @@ typedef struct {
     size_t gap_count;
 } trf_devices;
 
+/* Whether it is a host call that can wait for a device. */
+bool trf_may_block(const trf_function *function);
+
+extern const trf_report_type trf_device_report;
+/* The results in a state of that report's analysis, after the last event. */
+const trf_devices *trf_settled_devices(void *state);
+
 /* Empties `work` and `host_runs`, and fills in sizes, usage and gaps. */
 void trf_device_sweep(trf_devices *devices);
 /* Adds the usage and gaps of other ranks. Both have been swept. */

@@ -13,6 +13,8 @@ enum { MAX_LATENCY = 100000 };
  * if they differ steadily, and if violations prove an error of about that size. */
 enum { STEADINESS = 3, PROOF = 100 };
 
+enum { LIKE_ERRORS = 4 }; /* of two estimates differ by this factor at most */
+
 static const double drift_unit = 1e-15;
 
 typedef struct {
@@ -51,19 +53,41 @@ static score score_of(const fitting *job, const trf_correction *of)
     return result;
 }
 
+/* Delays that grow in both directions show a busier network, not a drift. So the estimates from the
+ * two directions of a pair make one. Returns whether the last has joined an earlier one. */
+static bool join_directions(const fitting *job, trf_index *by_pair, uint32_t last)
+{
+    const trf_estimate *own = &job->estimates[last];
+    uint32_t id = trf_index_find(by_pair, (trf_key){own->to, own->from});
+    if (id == TRF_NONE) {
+        trf_index_put(job->log, by_pair, (trf_key){own->from, own->to}, last);
+        return false;
+    }
+    trf_estimate *other = &job->estimates[id];
+    bool is_close = fmax(own->error, other->error) <= LIKE_ERRORS * fmin(own->error, other->error);
+    if (is_close) {
+        other->difference = (other->difference - own->difference) / 2;
+        other->error = hypot(own->error, other->error) / 2;
+    }
+    return is_close;
+}
+
 /* False if no clock drifts. */
 static bool fit_drifts(const fitting *job)
 {
-    size_t count = 0;
+    uint32_t count = 0;
+    trf_index by_pair = {0};
     for (const trf_series *series = job->series; series < job->series + job->count; series++) {
         trf_trend trend;
         if (!trf_series_trend(series, &trend))
             continue;
         job->trial[series->from].origin = series->readings->from;
         job->trial[series->to].origin = series->readings->to;
-        job->estimates[count++] = (trf_estimate){
+        job->estimates[count] = (trf_estimate){
             series->from, series->to, llround(-log1p(trend.slope) / drift_unit), trend.error};
+        count += series->relation != TRF_CAUSES || !join_directions(job, &by_pair, count);
     }
+    trf_index_free(&by_pair);
     trf_span_clocks(job->log, job->estimates, count, job->values, job->clocks);
     for (size_t i = 0; i < job->clocks; i++)
         job->trial[i].drift = expm1(fmax(-0.1, fmin((double)job->values[i] * drift_unit, 0.1)));

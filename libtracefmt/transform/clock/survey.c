@@ -4,7 +4,7 @@
 #include "replay/matcher.h"
 
 /* Pairs of ranks past MAX_SERIES take no part in the fit, but the logical clock still sees them. */
-enum { MAX_SERIES = 128 << 10, MAX_WAITING_ENDS = 400 << 10, MAX_WAITING_CALLS = 120 << 10 };
+enum { MAX_SERIES = 128 << 10, MAX_WAITING_ENDS = 400 << 10 };
 
 static void observe(trf_survey *survey, trf_relation relation, uint32_t from_location,
                     uint32_t to_location, trf_reading reading)
@@ -151,7 +151,6 @@ static void replay(trf_survey *survey, trf_run *events, trf_matcher *matcher,
                    trf_collectives *collectives)
 {
     trf_record_reader reader = {.strand = trf_run_read(&survey->trace->files, events)};
-    size_t ranks = survey->trace->defs.ranks.count;
     uint64_t position = 0;
     for (const trf_record *record; (record = trf_next_record(&reader)); position++) {
         if (TRF_MESSAGES >> record->event.kind & 1) {
@@ -162,7 +161,7 @@ static void replay(trf_survey *survey, trf_run *events, trf_matcher *matcher,
             take_instances(survey, collectives);
         }
         if (survey->may_give_up && (trf_most_waiting(matcher) > MAX_WAITING_ENDS ||
-                                    collectives->held > MAX_WAITING_CALLS + ranks)) {
+                                    trf_collectives_pile_up(collectives))) {
             survey->outcome = TRF_TOO_FAR_APART;
             trf_close_strand(reader.strand);
             return;
@@ -186,6 +185,19 @@ void trf_survey_events(trf_survey *survey, trf_run *events)
     }
     trf_matcher_free(&matcher);
     trf_collectives_free(&collectives);
+}
+
+trf_fit trf_fit_survey(const trf_survey *survey, trf_correction *by_location)
+{
+    const trf_definitions *defs = &survey->trace->defs;
+    trf_fit fit = {.clocks = defs->ranks.count};
+    fit.of = by_location ? TRF_NEW(defs->log, trf_correction, fit.clocks) : NULL;
+    if (!fit.of)
+        return fit;
+    trf_fit_clocks(defs->log, survey->series.items, survey->series.count, &fit);
+    for (uint32_t i = 0; i < defs->locations.count; i++)
+        by_location[i] = fit.of[trf_rank_of(defs, i)];
+    return fit;
 }
 
 void trf_survey_clear(trf_survey *survey)

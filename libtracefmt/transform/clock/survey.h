@@ -3,8 +3,8 @@
 #ifndef TRF_TRANSFORM_CLOCK_SURVEY_H
 #define TRF_TRANSFORM_CLOCK_SURVEY_H
 
+#include "transform/clock/fit.h"
 #include "transform/clock/records.h"
-#include "transform/clock/series.h"
 #include "transform/clock_gauge.h"
 
 typedef struct {
@@ -22,6 +22,9 @@ typedef struct {
 
 /* The events must be in time order within each rank. */
 void trf_survey_events(trf_survey *survey, trf_run *events);
+/* Fits the ranks' clocks, and gives each location its rank's. The caller frees the result's `of`,
+ * which is NULL on failure. */
+trf_fit trf_fit_survey(const trf_survey *survey, trf_correction *by_location);
 /* Frees the results, and leaves the survey ready for another go. */
 void trf_survey_clear(trf_survey *survey);
 
