@@ -19,7 +19,10 @@ The three names appear together or not at all, and replace only an archive that
 input.
 
 Times are kept as recorded. Where clocks disagree, pass the trace through
-*trmerge --sync* first. Reading the archive back gives the same tables as the input.
+*trmerge --sync* first: ViTE 1.2 aborts if a receive comes before the first send. It
+also draws no arrow on a communicator that renumbers the ranks.
+
+Reading the archive back gives the same tables as the input.
 Only MPE's info values are lost. A note counts them, and whatever other tools will see
 differently; *otf2-trace*(5) has the list.
 

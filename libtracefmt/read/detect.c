@@ -121,9 +121,22 @@ typedef struct {
     const char *example; /* the first name that it matches */
 } folder_match;
 
-static folder_match match_format(const folder *place, const trf_format *format)
+static void close_folder(const folder *place)
 {
-    for (const char *const *pattern = format->patterns; *pattern; pattern++)
+    for (int i = 0; i < place->count; i++)
+        free(place->entries[i]);
+    free(place->entries);
+}
+
+static const char *path_in(trf_trace *trace, const folder *place, const char *name)
+{
+    return trf_arena_printf(&trace->log, &trace->files.arena, "%s%s%s", place->path,
+                            trf_ends_with(place->path, "/") ? "" : "/", name);
+}
+
+static folder_match match_any(const folder *place, const char *const *patterns)
+{
+    for (const char *const *pattern = patterns; pattern && *pattern; pattern++)
         for (int i = 0; i < place->count; i++)
             if (name_matches(*pattern, place->entries[i]->d_name))
                 return (folder_match){*pattern, place->entries[i]->d_name};
@@ -136,7 +149,7 @@ static const char *choose_pattern(const detection *found, const folder *place, b
     for (const trf_format *const *format = trf_formats; *format; format++) {
         if ((*format)->patterns_are_loose != loose || (found->forced && found->forced != *format))
             continue;
-        folder_match match = match_format(place, *format);
+        folder_match match = match_any(place, (*format)->patterns);
         if (match.pattern && chosen.pattern)
             trf_fail(&found->trace->log,
                      "%s: holds more than one trace (%s, %s); name the one to read", place->path,
@@ -144,6 +157,23 @@ static const char *choose_pattern(const detection *found, const folder *place, b
         chosen = match.pattern ? match : chosen;
     }
     return chosen.pattern;
+}
+
+/* The path of a file that a killed run left one level down, or NULL. */
+static const char *find_remains(trf_trace *trace, const folder *place)
+{
+    const char *found = NULL;
+    for (int i = 0; i < place->count && !found; i++) {
+        const char *name = place->entries[i]->d_name;
+        folder below = {.path = *name == '.' ? NULL : path_in(trace, place, name)};
+        below.count = below.path ? scandir(below.path, &below.entries, NULL, versionsort) : 0;
+        for (const trf_format *const *format = trf_formats; *format && !found; format++) {
+            const char *example = match_any(&below, (*format)->remains).example;
+            found = example ? path_in(trace, &below, example) : NULL;
+        }
+        close_folder(&below);
+    }
+    return found;
 }
 
 static bool add_folder(detection *found, const char *path)
@@ -155,17 +185,18 @@ static bool add_folder(detection *found, const char *path)
         return trf_fail(&trace->log, "%s: %s", path, strerror(errno));
     const char *pattern = choose_pattern(found, &place, false);
     pattern = pattern ? pattern : choose_pattern(found, &place, true);
-    if (!pattern)
+    const char *remains = pattern ? NULL : find_remains(trace, &place);
+    if (remains)
+        add_file(found, remains);
+    else if (!pattern)
         trf_fail(&trace->log, "%s: holds no trace in any known format (%s)", path,
                  list_formats(true).text);
     for (int i = 0; i < place.count; i++) {
         const char *name = place.entries[i]->d_name;
         if (pattern && !trf_failed(&trace->log) && name_matches(pattern, name))
-            add_file(found, trf_arena_printf(&trace->log, &trace->files.arena, "%s%s%s", path,
-                                             trf_ends_with(path, "/") ? "" : "/", name));
-        free(place.entries[i]);
+            add_file(found, path_in(trace, &place, name));
     }
-    free(place.entries);
+    close_folder(&place);
     return !trf_failed(&trace->log);
 }
 

@@ -19,6 +19,9 @@ typedef struct {
     const char *const *tracer_names;
     /* Our own outputs or other data may match too: look only if a directory holds nothing else. */
     bool patterns_are_loose;
+    /* Patterns for what a killed run leaves in a subdirectory. If a directory holds no trace, one
+     * such file goes to `open`, which says what is wrong. May be NULL. */
+    const char *const *remains;
     /* Looks at the input's name and head, which is followed by a NUL. */
     trf_bid (*probe)(const trf_input *input);
     /* Gets all its inputs, in the user's order. Makes all definitions, calls trf_starts_by, and

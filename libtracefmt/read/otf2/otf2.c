@@ -189,7 +189,8 @@ static bool open_inputs(trf_trace *trace, trf_input *const *inputs, size_t count
 const trf_format trf_otf2_format = {
     .name = "otf2",
     .title = "OTF2",
-    .patterns = (const char *const[]){"*.otf2", "[0-9]*.evt", NULL},
+    .patterns = (const char *const[]){"*.otf2", "[0-9]*.evt", "[0-9]*.def", NULL},
+    .remains = (const char *const[]){"[0-9]*.evt", "[0-9]*.def", NULL},
     .probe = probe,
     .open = open_inputs,
 };
