@@ -31,19 +31,9 @@ trf_span trf_next_word(trf_span *text)
     return word;
 }
 
-bool trf_span_is(trf_span text, const char *word)
-{
-    return text.length == strlen(word) && memcmp(text.start, word, text.length) == 0;
-}
-
 bool trf_span_is_any_case(trf_span text, const char *word)
 {
     return text.length == strlen(word) && strncasecmp(text.start, word, text.length) == 0;
-}
-
-bool trf_span_starts_with(trf_span text, const char *prefix)
-{
-    return text.length >= strlen(prefix) && memcmp(text.start, prefix, strlen(prefix)) == 0;
 }
 
 bool trf_span_holds(trf_span text, const char *part)

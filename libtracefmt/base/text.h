@@ -18,12 +18,21 @@ static inline trf_span trf_span_of(const char *text)
     return (trf_span){text, strlen(text)};
 }
 
+/* Inline, so that a literal costs no call. */
+static inline bool trf_span_is(trf_span text, const char *word)
+{
+    return text.length == strlen(word) && memcmp(text.start, word, text.length) == 0;
+}
+
+static inline bool trf_span_starts_with(trf_span text, const char *prefix)
+{
+    return text.length >= strlen(prefix) && memcmp(text.start, prefix, strlen(prefix)) == 0;
+}
+
 trf_span trf_trim(trf_span text);
 /* Takes the next blank-separated word off the front of `text`. */
 trf_span trf_next_word(trf_span *text);
-bool trf_span_is(trf_span text, const char *word);
 bool trf_span_is_any_case(trf_span text, const char *word);
-bool trf_span_starts_with(trf_span text, const char *prefix);
 bool trf_span_holds(trf_span text, const char *part);
 /* The whole span must be a decimal integer. */
 bool trf_parse_integer(trf_span text, int64_t *value);

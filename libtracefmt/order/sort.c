@@ -4,91 +4,118 @@
 #include "order/run.h"
 
 enum { RUN_EVENTS = 128 << 10 };
+enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
+
+/* Stands for an event while it is sorted, as it is cheaper to move. */
+typedef struct {
+    uint64_t time; /* since the earliest */
+    size_t index;
+} sort_key;
 
 typedef struct {
     trf_strand strand;
     trf_event *events;
+    sort_key *keys;
     size_t count, next;
-} array_reader;
+} sorted_array;
 
 static size_t read_array(trf_strand *strand, trf_event *events, size_t capacity)
 {
-    array_reader *array = (array_reader *)strand;
+    sorted_array *array = (sorted_array *)strand;
     size_t count = TRF_MIN(capacity, array->count - array->next);
-    if (count)
-        memcpy(events, array->events + array->next, count * sizeof *events);
+    for (size_t i = 0; i < count; i++)
+        events[i] = array->events[array->keys[array->next + i].index];
     array->next += count;
     return count;
 }
 
 static void close_array(trf_strand *strand)
 {
-    free(((array_reader *)strand)->events);
+    free(((sorted_array *)strand)->events);
+    free(((sorted_array *)strand)->keys);
     free(strand);
 }
 
-static size_t end_of_ascent(const trf_event *events, size_t at, size_t count)
+static void sort_by_digit(const sort_key *from, sort_key *to, size_t count, unsigned shift)
 {
-    if (at < count)
-        for (at++; at < count && events[at - 1].time <= events[at].time;)
-            at++;
-    return at;
+    size_t places[DIGITS] = {0};
+    for (size_t i = 0; i < count; i++)
+        places[(from[i].time >> shift) % DIGITS]++;
+    for (size_t digit = 0, place = 0; digit < DIGITS; digit++) {
+        place += places[digit];
+        places[digit] = place - places[digit];
+    }
+    for (size_t i = 0; i < count; i++)
+        to[places[(from[i].time >> shift) % DIGITS]++] = from[i];
 }
 
-/* Merges neighbouring ascents, and returns how many are left. qsort is neither stable nor able to
- * profit from the long ascents that traces have. */
-static size_t merge_ascents(const trf_event *from, trf_event *to, size_t count)
+/* A radix sort: qsort is not stable, and takes several times as long. NULL when out of memory. */
+static sort_key *sorted_keys(trf_log *log, const trf_event *events, size_t count)
 {
-    size_t ascents = 0;
-    for (size_t left = 0; left < count; ascents++) {
-        size_t middle = end_of_ascent(from, left, count);
-        size_t end = end_of_ascent(from, middle, count);
-        for (size_t right = middle; left < middle || right < end;) {
-            bool from_right = left == middle || (right < end && from[right].time < from[left].time);
-            *to++ = from[from_right ? right++ : left++];
-        }
-        left = end;
+    int64_t earliest = INT64_MAX;
+    bool in_order = true;
+    for (size_t i = 0; i < count; i++) {
+        earliest = TRF_MIN(earliest, events[i].time);
+        in_order &= !i || events[i - 1].time <= events[i].time;
     }
-    return ascents;
+    sort_key *keys = TRF_NEW(log, sort_key, count);
+    uint64_t bits = 0;
+    for (size_t i = 0; keys && i < count; i++) {
+        keys[i] = (sort_key){(uint64_t)events[i].time - (uint64_t)earliest, i};
+        bits |= keys[i].time;
+    }
+    if (in_order || !keys)
+        return keys;
+    sort_key *spare = TRF_NEW(log, sort_key, count);
+    for (unsigned shift = (unsigned)__builtin_ctzll(bits); spare && shift < 64 && bits >> shift;
+         shift += DIGIT_BITS) {
+        sort_key *sorted = spare;
+        sort_by_digit(keys, sorted, count, shift);
+        spare = keys;
+        keys = sorted;
+    }
+    free(spare ? spare : keys);
+    return spare ? keys : NULL;
 }
 
-/* The strand takes over the unsorted events. */
-static trf_strand *sort_in_memory(trf_sorter *sorter)
+static trf_strand *spill(trf_files *files, sorted_array *array)
 {
-    trf_log *log = &sorter->trace->log;
-    size_t count = sorter->unsorted.count;
-    trf_event *events = sorter->unsorted.items;
-    trf_event *spare = TRF_NEW(log, trf_event, count);
-    array_reader *array = spare ? TRF_NEW(log, array_reader, 1) : NULL;
-    sorter->unsorted.items = NULL;
-    sorter->unsorted.count = sorter->unsorted.capacity = 0;
-    for (size_t ascents = 2; array && ascents > 1;) {
-        trf_event *merged = spare;
-        ascents = merge_ascents(events, merged, count);
-        spare = events;
-        events = merged;
-    }
-    free(spare);
-    if (!array) {
-        free(events);
+    trf_run run = {0};
+    trf_event batch[TRF_BATCH];
+    for (size_t count; (count = read_array(&array->strand, batch, TRF_BATCH));)
+        trf_run_append(files, &run, batch, count);
+    return trf_run_to_strand(files, &run);
+}
+
+/* The strand takes over the sorter's buffer, and the keys. */
+static trf_strand *keep_in_memory(trf_sorter *sorter, sorted_array *array)
+{
+    sorted_array *kept = TRF_NEW(&sorter->trace->log, sorted_array, 1);
+    if (!kept)
         return NULL;
-    }
-    *array = (array_reader){
-        .strand = {.read = read_array, .close = close_array}, .events = events, .count = count};
-    return &array->strand;
+    *kept = *array;
+    array->keys = NULL;
+    sorter->unsorted.items = NULL;
+    sorter->unsorted.capacity = 0;
+    return &kept->strand;
 }
 
-static bool keep_run(trf_sorter *sorter, bool spill)
+static bool keep_run(trf_sorter *sorter, bool must_spill)
 {
     trf_files *files = &sorter->trace->files;
-    trf_strand *sorted = sort_in_memory(sorter);
-    if (sorted && spill) {
-        trf_run run = {0};
-        trf_run_drain(files, &run, sorted);
-        sorted = trf_run_to_strand(files, &run);
-    }
-    if (sorted && TRF_PUSH(files->log, sorter->runs, sorted))
+    if (!sorter->unsorted.items)
         return true;
+    sorted_array array = {.strand = {.read = read_array, .close = close_array},
+                          .events = sorter->unsorted.items,
+                          .count = sorter->unsorted.count};
+    array.keys = sorted_keys(files->log, array.events, array.count);
+    trf_strand *sorted = !array.keys  ? NULL
+                         : must_spill ? spill(files, &array)
+                                      : keep_in_memory(sorter, &array);
+    free(array.keys);
+    sorter->unsorted.count = 0;
+    if (sorted && TRF_PUSH(files->log, sorter->runs, sorted))
+        return !trf_failed(files->log);
     trf_close_strand(sorted);
     return false;
 }
@@ -108,6 +135,9 @@ trf_strand *trf_sorter_finish(trf_sorter *sorter)
     /* A little may stay in memory, so that small traces need no temporary file. */
     keep_run(sorter, sorter->runs.count ||
                          (sorter->unsorted.count > TRF_BATCH && !sorter->trace->has_one_input));
+    free(sorter->unsorted.items);
+    sorter->unsorted.items = NULL;
+    sorter->unsorted.capacity = 0;
     return trf_merge(sorter->trace, &sorter->runs);
 }
 

@@ -2,13 +2,14 @@
 
 #include <yajl/yajl_parse.h>
 
+#include "base/bytes.h"
 #include "io/lines.h"
 #include "model/definitions.h"
 
 enum { CHUNK_BYTES = 128 << 10 };
 enum { KEPT_BYTES = TRF_MAX_NAME_BYTES + 1 }; /* of a value: enough to know that it is cut */
 enum { NO_FIELD = CHROME_FIELD_COUNT, ARGS_FIELD, FIRST_SYNONYM };
-enum { KEY_SLOTS = 256 };
+enum { KEY_BYTES = 16 }; /* more than any of `keys` has */
 
 #define KEY(text)              \
     {                          \
@@ -70,35 +71,50 @@ typedef struct {
     unsigned field; /* that the next value is for */
     trf_chrome_event event;
     kept_text section, key;
-    uint8_t field_slots[2][KEY_SLOTS]; /* a hash table of `keys`; the second is for "args" */
+    trf_index fields[2]; /* by key; the second is for "args" */
     char values[CHROME_FIELD_COUNT][KEPT_BYTES];
-    unsigned char chunk[CHUNK_BYTES];
+    unsigned char chunk[CHUNK_BYTES + KEY_BYTES];
 } parser;
 
-static uint8_t home_of(const char *key, size_t length)
+static bool lies_in_chunk(const parser *json, const char *text)
 {
-    return (uint8_t)(length ? length * 29 + (size_t)key[0] * 7 + (size_t)key[length - 1] : 0);
+    return (uintptr_t)text - (uintptr_t)json->chunk < CHUNK_BYTES;
 }
 
-static void hash_keys(parser *json)
+/* A key of under KEY_BYTES as two words, which compare without a call or a loop. */
+static inline trf_key words_of(const parser *json, const char *key, size_t length)
 {
-    memset(json->field_slots, NO_FIELD, sizeof json->field_slots);
-    for (unsigned field = 0; field < TRF_COUNT_OF(keys); field++) {
-        uint8_t *slots = json->field_slots[field >= CHROME_ARG_NAME && field != ARGS_FIELD];
-        uint8_t at = home_of(keys[field].start, keys[field].length);
-        while (slots[at] != NO_FIELD)
-            at++;
-        slots[at] = (uint8_t)field;
-    }
+    uint8_t copy[KEY_BYTES] = {0};
+    const uint8_t *bytes =
+        lies_in_chunk(json, key) ? (const uint8_t *)key : memcpy(copy, key, length);
+    uint64_t mask = (UINT64_C(1) << 8 * (length % 8)) - 1;
+    uint64_t first = trf_load_le64(bytes);
+    return length < 8
+               ? (trf_key){(uint64_t)length << 56, first & mask}
+               : (trf_key){(uint64_t)length << 56 | (trf_load_le64(bytes + 8) & mask), first};
 }
 
-static unsigned field_of(const uint8_t *slots, const char *key, size_t length)
+static void index_keys(parser *json)
 {
-    uint8_t at = home_of(key, length);
-    while (slots[at] != NO_FIELD &&
-           (keys[slots[at]].length != length || memcmp(keys[slots[at]].start, key, length) != 0))
-        at++;
-    return slots[at] < FIRST_SYNONYM ? slots[at] : synonyms[slots[at] - FIRST_SYNONYM];
+    for (unsigned i = 0; i < TRF_COUNT_OF(keys); i++)
+        trf_index_put(json->log, &json->fields[i >= CHROME_ARG_NAME && i != ARGS_FIELD],
+                      words_of(json, keys[i].start, keys[i].length),
+                      i < FIRST_SYNONYM ? i : synonyms[i - FIRST_SYNONYM]);
+}
+
+static unsigned field_of(const parser *json, const char *key, size_t length)
+{
+    if (length >= KEY_BYTES)
+        return NO_FIELD;
+    uint32_t field = trf_index_find(&json->fields[json->in_args], words_of(json, key, length));
+    return field == TRF_NONE ? NO_FIELD : field;
+}
+
+/* A value is borrowed from the chunk, until either is about to go. */
+static void copy_value(parser *json, unsigned field)
+{
+    trf_span *value = &json->event.fields[field];
+    value->start = memmove(json->values[field], value->start, value->length);
 }
 
 static uintmax_t place_of(const parser *json)
@@ -139,9 +155,9 @@ static int on_value(void *context, const char *text, size_t length)
     if (length > TRF_JSON_MAX_TOKEN)
         return refuse_long_token(json);
     if (json->field < NO_FIELD) {
-        size_t kept = TRF_MIN(length, (size_t)KEPT_BYTES);
-        json->event.fields[json->field].length = kept;
-        memcpy(json->values[json->field], text, kept);
+        json->event.fields[json->field] = (trf_span){text, TRF_MIN(length, (size_t)KEPT_BYTES)};
+        if (!lies_in_chunk(json, text))
+            copy_value(json, json->field);
     }
     json->field = NO_FIELD;
     if (!json->event_depth)
@@ -184,7 +200,7 @@ static int on_key(void *context, const unsigned char *bytes, size_t length)
         json->key.length = 0;
         keep(json->depth == 1 ? &json->section : &json->key, key, length);
     } else if (json->depth == json->event_depth + json->in_args) {
-        json->field = field_of(json->field_slots[json->in_args], key, length);
+        json->field = field_of(json, key, length);
         if (json->in_series)
             keep(&json->key, key, length);
     }
@@ -206,7 +222,8 @@ static int on_map(void *context)
     trf_chrome_event *event = &json->event;
     if (json->field == ARGS_FIELD) {
         json->in_args = true;
-        json->in_series = !event->fields[CHROME_PH].length || json->values[CHROME_PH][0] == 'C';
+        json->in_series =
+            !event->fields[CHROME_PH].length || event->fields[CHROME_PH].start[0] == 'C';
     } else if (json->depth + 1 == json->event_depth) {
         for (size_t i = 0; i < CHROME_FIELD_COUNT; i++)
             event->fields[i].length = 0;
@@ -292,6 +309,8 @@ static void parse_chunks(parser *json)
             report_syntax(json);
             return;
         }
+        for (unsigned field = 0; field < CHROME_FIELD_COUNT; field++)
+            copy_value(json, field);
         stalled = json->progressed ? 0 : stalled + got;
         if (stalled > TRF_JSON_MAX_TOKEN)
             refuse_long_token(json);
@@ -311,7 +330,7 @@ bool trf_parse_chrome(trf_input *input, trf_chrome_handler handler)
     json->log = log;
     json->handler = handler;
     json->field = NO_FIELD;
-    hash_keys(json);
+    index_keys(json);
     for (size_t i = 0; i < CHROME_FIELD_COUNT; i++)
         json->event.fields[i].start = json->values[i];
     json->yajl = yajl_alloc(&callbacks, NULL, json);
@@ -321,6 +340,8 @@ bool trf_parse_chrome(trf_input *input, trf_chrome_handler handler)
     if (!json->found_events)
         trf_fail(log, "%s: is not Chrome JSON, as it has no list \"traceEvents\"", input->name);
     yajl_free(json->yajl);
+    trf_index_free(&json->fields[0]);
+    trf_index_free(&json->fields[1]);
     free(json->event.series.items);
     free(json);
     return !trf_failed(log);

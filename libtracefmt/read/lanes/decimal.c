@@ -2,7 +2,7 @@
 
 #include "model/vocabulary.h"
 
-enum { MAX_EXPONENT = 400 };
+enum { MAX_EXPONENT = 400, SAFE_DIGITS = 18 };
 
 static const char *skip_digits(const char *at, const char *end)
 {
@@ -22,10 +22,34 @@ static bool parse_exponent(const char *at, const char *end, int64_t *exponent)
            *exponent >= -MAX_EXPONENT && *exponent <= MAX_EXPONENT;
 }
 
+/* Nearly all numbers are short, and have no sign, exponent or digit to round away. */
+static bool parse_plain(trf_span text, char point, int scale, int64_t *value)
+{
+    if (scale < 0 || text.length + (size_t)scale > SAFE_DIGITS)
+        return false;
+    const char *end = text.start + text.length;
+    const char *decimals = end;
+    int64_t sum = 0;
+    for (const char *at = text.start; at < end; at++) {
+        if (*at >= '0' && *at <= '9')
+            sum = 10 * sum + (*at - '0');
+        else if (*at == point && decimals == end && at + 1 < end)
+            decimals = at + 1;
+        else
+            return false;
+    }
+    for (ptrdiff_t given = end - decimals; given < scale; given++)
+        sum *= 10;
+    *value = sum;
+    return end - decimals <= scale;
+}
+
 bool trf_parse_decimal(trf_span text, char point, int scale, int64_t *value)
 {
     if (!text.length)
         return false;
+    if (parse_plain(text, point, scale, value))
+        return true;
     const char *end = text.start + text.length;
     bool negative = text.start[0] == '-';
     const char *at = text.start + negative;
