@@ -16,8 +16,9 @@ no effect precedes its cause as it is. It has three steps.
 	For each pair of ranks, the shortest delays from cause to effect and the gaps
 	between their exits from barriers are sampled over the run. Lines fitted to
 	these give the drifts, up to 0.2%. Steady gaps give a first guess at the
-	offsets, which then change as little as will make every delay positive; the
-	time of a round trip is shared equally among its legs. Where a few clocks are
+	offsets, which then change as little as will make every delay positive. As far as
+	those gaps leave room, the time of a round trip is shared equally among its legs.
+	Where a few clocks are
 	wrong, the others stay as they are.
 
 *Controlled logical clock*

@@ -41,3 +41,12 @@ trf_trace *trace_of_ranks(int32_t ranks)
                          rank);
     return trace;
 }
+
+bool has_notice(const trf_trace *trace, const char *words)
+{
+    const trf_notice *notice;
+    for (size_t i = 0; (notice = trf_notice_at(trace, i)); i++)
+        if (strstr(notice->text, words))
+            return true;
+    return false;
+}

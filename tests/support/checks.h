@@ -19,4 +19,6 @@ void remove_tree(const char *path);
 /* A trace with one thread for each rank, and no inputs. */
 trf_trace *trace_of_ranks(int32_t ranks);
 
+bool has_notice(const trf_trace *trace, const char *words);
+
 #endif

@@ -1,17 +1,11 @@
 /* Repair of made-up traces, checked by replaying the result. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
-
+#include "transform/clock_repair.h"
 #include "order/sort.h"
 #include "replay/collectives.h"
 #include "replay/matcher.h"
+#include "support/checks.h"
 #include "support/generator.h"
 #include "support/random.h"
-#include "transform/clock_repair.h"
 
 enum { MAX_RANKS = 12, SEEDS = 60, US = 1000, MS = 1000000 };
 
@@ -143,15 +137,6 @@ static size_t count_backward(const run *one)
     return backward;
 }
 
-static bool has_note(const run *one, const char *words)
-{
-    const trf_notice *notice;
-    for (size_t i = 0; (notice = trf_notice_at(one->trace, i)); i++)
-        if (strstr(notice->text, words))
-            return true;
-    return false;
-}
-
 /* The most by which two ranks' clocks differ from the truth at the same share of their events. */
 static int64_t disagreement(const run *truth, const run *one)
 {
@@ -241,7 +226,7 @@ static void any_clock_ends_in_order(void **state)
         assert_true(count_backward(&one) > 0);
         repair(&one);
         assert_int_equal(count_backward(&one), 0);
-        assert_false(has_note(&one, "cycle"));
+        assert_false(has_notice(one.trace, "cycle"));
         free_run(&one);
     }
 }
@@ -288,8 +273,8 @@ static void a_cycle_is_cut_and_owned_up_to(void **state)
         }
     }
     repair(&one);
-    assert_true(has_note(&one, "form a cycle"));
-    assert_true(has_note(&one, "; 100 may still run backwards"));
+    assert_true(has_notice(one.trace, "form a cycle"));
+    assert_true(has_notice(one.trace, "; 100 may still run backwards"));
     assert_int_equal(count_backward(&one), 100);
     free_run(&one);
 }

@@ -78,7 +78,7 @@ static void say_what_works(const trf_diagnosis *job, const usage *mean)
     bool is_timed = !job->history->trace->untimed;
     const char *share =
         trf_table_printf(job->verdict, ", %s of %s", trf_percent(job, mean->busy / mean->run),
-                         job->efficiency.runtime ? "the run" : "their span");
+                         (double)job->efficiency.runtime >= mean->span ? "the run" : "their span");
     trf_table_remark(job->verdict, "Devices work for %s%s%s (kernels %s, copies %s).",
                      trf_duration(job, mean->busy), mean->ranks > 1 ? " a rank" : "",
                      is_timed ? share : "", trf_duration(job, mean->kernels),

@@ -116,17 +116,24 @@ static void add_offsets(const fitting *job)
         job->trial[i].offset = trf_add_clamped(job->trial[i].offset, job->values[i]);
 }
 
-static void align_barriers(const fitting *job)
+/* Returns how far the clocks may still be off. */
+static double align_barriers(const fitting *job)
 {
     size_t count = 0;
     for (const trf_series *series = job->series; series < job->series + job->count; series++)
         if (series->relation == TRF_COINCIDES && series->count)
             count += estimate_offset(job, series, &job->estimates[count]);
+    double error = count + 1 < job->clocks ? INFINITY : 0;
+    for (size_t i = 0; i < count; i++)
+        error = fmax(error, STEADINESS * job->estimates[i].error);
     trf_span_clocks(job->log, job->estimates, count, job->values, job->clocks);
     add_offsets(job);
+    return error;
 }
 
-static void satisfy_bounds(const fitting *job)
+/* Gives each delay a margin, but no more than the clocks may be off: where one rank always waits
+ * for another, sharing their round trip equally would hide half of the wait. */
+static void satisfy_bounds(const fitting *job, double error)
 {
     size_t count = 0;
     for (const trf_series *series = job->series; series < job->series + job->count; series++) {
@@ -136,8 +143,8 @@ static void satisfy_bounds(const fitting *job)
         if (bound.delay != INT64_MAX)
             job->bounds[count++] = bound;
     }
-    trf_solve_offsets(job->log, job->bounds, count, TRF_MIN(job->worst, (int64_t)MAX_LATENCY),
-                      job->values, job->clocks);
+    int64_t margin = TRF_MIN(job->worst, llround(fmin(error, MAX_LATENCY)));
+    trf_solve_offsets(job->log, job->bounds, count, margin, job->values, job->clocks);
     add_offsets(job);
 }
 
@@ -148,8 +155,7 @@ static void choose(const fitting *job, score best, trf_fit *fit)
         memset(job->trial, 0, job->clocks * sizeof *job->trial);
         if (round && !fit_drifts(job))
             return;
-        align_barriers(job);
-        satisfy_bounds(job);
+        satisfy_bounds(job, align_barriers(job));
         score trial = score_of(job, job->trial);
         if (trial.early < best.early || (trial.early == 0 && trial.margin >= best.margin)) {
             best = trial;
