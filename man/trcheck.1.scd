@@ -31,7 +31,9 @@ _missing_rank_
 
 _unfinished_job_
 	The trace ends before the job did: a rank that never reached *MPI_Finalize* is
-	inside an MPI call, or is inside any call where the input is damaged.
+	inside an MPI call, or is inside any call where the input is damaged. Whole files
+	that end in the program's own code give only _unfinished_call_, since a program that
+	switches tracing off leaves the same.
 
 _deadlock_
 	At the end of an undamaged trace, ranks are in blocking sends to each other.
@@ -69,7 +71,7 @@ _throttled_
 	The tracer stopped recording a function part-way.
 
 _rank_gap_
-	The numbers of the ranks have gaps.
+	The numbers of the ranks have gaps that no *trfilter*(1) made.
 
 _reader_note_
 	Something else that was noticed in reading.

@@ -15,7 +15,8 @@ Writes the selected part of a trace as a _.trs_ stream, which every other tool r
 *trfilter* before them.
 
 Ranks and threads keep their numbers, and those that are not selected disappear. Times
-still count from the first event of the whole trace.
+still count from the first event of the whole trace. The options are kept as metadata
+under the key _Selection_.
 
 *Calls* that are open at an edge of the window are entered again at its start and left
 at its end. A call that never returned stays open. *--min-duration* judges the whole

@@ -55,6 +55,7 @@ static void mark_short_calls(trf_filter *filter)
                        (count = filter->source->read(filter->source, batch, TRF_BATCH)) &&
                        trf_spool_append(&pass.spool, batch, count);) {
         uint64_t first = pass.spool.count - count;
+        trf_reach_time(selection, batch[count - 1].time);
         for (size_t i = 0; i < count; i++) {
             if (batch[i].kind == TRF_ENTER)
                 enter(&pass, &batch[i], first + i);

@@ -132,8 +132,8 @@ static void end(trf_filter *filter)
     timeline_filter *cutter = (timeline_filter *)filter;
     trf_selection *selection = cutter->selection;
     close_calls(cutter);
+    trf_reach_time(selection, cutter->last_time);
     pthread_mutex_lock(&selection->lock);
-    selection->last_time = TRF_MAX(selection->last_time, cutter->last_time);
     if (!--selection->open_strands && !filter->trace->is_divided)
         trf_refuse_late_window(selection);
     pthread_mutex_unlock(&selection->lock);

@@ -107,6 +107,37 @@ static bool cuts_communication(const trf_selection *selection)
            trf_needs_any(trace, TRF_COMMANDS) && has_device(&trace->defs);
 }
 
+static const char selection_key[] = "Selection";
+
+static void record_choices(trf_trace *trace, const trf_choices *choices)
+{
+    static const char *const names[] = {[TRF_SELECT_TIME] = "time",
+                                        [TRF_SELECT_RANKS] = "ranks",
+                                        [TRF_SELECT_THREADS] = "threads",
+                                        [TRF_SELECT_FUNCTION] = "function",
+                                        [TRF_DROP_FUNCTION] = "drop-function",
+                                        [TRF_SELECT_GROUP] = "group",
+                                        [TRF_DROP_GROUP] = "drop-group",
+                                        [TRF_SELECT_DURATION] = "min-duration",
+                                        [TRF_SELECT_SIZE] = "size",
+                                        [TRF_SELECT_TAGS] = "tags"};
+    for (const trf_choice *one = choices->items; one < choices->items + choices->count; one++) {
+        const char *text = trf_arena_printf(&trace->log, &trace->files.arena, "--%s %s",
+                                            names[one->what], one->text);
+        if (text)
+            trf_define_metadata(&trace->defs, TRF_UNKNOWN, trf_span_of(selection_key),
+                                trf_span_of(text));
+    }
+}
+
+bool trf_is_selected_part(const trf_definitions *defs)
+{
+    for (size_t i = 0; i < defs->metadata.count; i++)
+        if (strcmp(defs->metadata.items[i].key, selection_key) == 0)
+            return true;
+    return false;
+}
+
 static bool apply(trf_trace *trace, void *context)
 {
     const settings *chosen = context;
@@ -121,6 +152,7 @@ static bool apply(trf_trace *trace, void *context)
         !trf_resolve_choices(selection, &chosen->choices))
         return false;
     trace->selection = selection;
+    record_choices(trace, &chosen->choices);
     for (size_t i = 0; i < trace->strands.count; i++) {
         if (selection->least_duration && trf_needs_any(trace, TRF_CALLS))
             trf_drop_short_calls(selection, &trace->strands.items[i]);
@@ -196,6 +228,13 @@ const char *trf_node_of_any_rank(const trf_trace *trace, int32_t rank)
     return selection && (size_t)rank < selection->old_rank_count
                ? selection->old_nodes[rank]
                : trf_node_of_rank(&trace->defs, rank);
+}
+
+void trf_reach_time(trf_selection *selection, int64_t time)
+{
+    pthread_mutex_lock(&selection->lock);
+    selection->last_time = TRF_MAX(selection->last_time, time);
+    pthread_mutex_unlock(&selection->lock);
 }
 
 trf_stacks trf_borrow_stacks(trf_selection *selection)

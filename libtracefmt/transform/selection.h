@@ -55,6 +55,9 @@ static inline bool trf_selects_message(const trf_selection *selection, const trf
            (!selection->tags.count || trf_ranges_hold(&selection->tags, end->tag));
 }
 
+/* Whether this tool or an earlier one left parts out on purpose, as the metadata tell. */
+bool trf_is_selected_part(const trf_definitions *defs);
+
 /* ---- For profiles that apply trace->selection to messages or collectives by themselves ---- */
 
 /* Before the trace is opened. If `all` consumers of communication do, it comes unselected.
@@ -76,6 +79,9 @@ void trf_refuse_late_window(const trf_selection *selection);
 trf_stacks trf_borrow_stacks(trf_selection *selection);
 void trf_return_stacks(trf_selection *selection, trf_stacks *stacks);
 void trf_free_spare_stacks(trf_selection *selection);
+
+/* So that a window is judged by the end of the input, whatever is dropped from it. */
+void trf_reach_time(trf_selection *selection, int64_t time);
 
 void trf_drop_short_calls(trf_selection *selection, trf_strand **strand);
 void trf_cut_timelines(trf_selection *selection, trf_strand **strand);

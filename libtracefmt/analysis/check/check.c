@@ -4,6 +4,7 @@
 #include "analysis/check/inspection.h"
 #include "pipeline/pipeline.h"
 #include "table/render.h"
+#include "transform/selection.h"
 
 static const char *describe_peer(trf_findings *findings, const trf_event *end)
 {
@@ -129,7 +130,8 @@ static void find_all(const trf_inspection *inspection, trf_findings *findings)
     trf_correction *corrections = TRF_NEW(defs->log, trf_correction, defs->locations.count);
     find_notices(findings);
     find_absent_ranks(inspection, findings, true);
-    find_absent_ranks(inspection, findings, false);
+    if (!trf_is_selected_part(defs))
+        find_absent_ranks(inspection, findings, false);
     find_throttling(findings);
     bool is_unfinished = trf_find_last_places(inspection, findings);
     if (corrections && inspection->devices)

@@ -71,8 +71,7 @@ static place place_of_rank(const ending *end, place here)
     return here;
 }
 
-/* A rank is where its main thread is, unless another is in MPI. Returns whether it is unfinished.
- */
+/* A rank is where its main thread is, unless another is in MPI. True if any is unfinished. */
 static bool locate_ranks(ending *end)
 {
     const trf_definitions *defs = end->defs;
