@@ -14,17 +14,20 @@ from collections import Counter, defaultdict
 from decimal import Decimal
 
 OWN_CATEGORIES = ("message", "arrow", "critical path")
+MESSAGE_ARGS = ("peer", "tag", "bytes")
 
 
 class Picture:
-    """Calls are (rank, thread, name, start, duration); arrows (rank, time, rank, time, is a message)."""
+    """Calls are (rank, thread, name, start, duration); an arrow has two ends, each (rank, time, peer, tag, bytes)."""
 
     def __init__(self):
         self.calls, self.arrows, self.readings = [], [], 0
 
 
 def lines_of(*command):
-    return subprocess.run(command, stdout=subprocess.PIPE, text=True).stdout.splitlines()
+    done = subprocess.run(command, stdout=subprocess.PIPE, text=True)
+    assert done.returncode <= (command[0] == "trdump"), f"{command[0]} failed"
+    return done.stdout.splitlines()
 
 
 def nanoseconds(text, scale=10**9):
@@ -56,7 +59,8 @@ def expected(trace):
         elif kind == "counter":
             picture.readings += 1
         elif kind in ("send", "receive"):
-            ends[kind, place[0], time] += 1
+            values = (int(row[key]) if row[key] else None for key in MESSAGE_ARGS)
+            ends[(kind, place[0], time, *values)] += 1
         elif kind in ("launch", "command") and row["link"] and row["value"].startswith("copy"):
             (launches if kind == "launch" else copies)[place[0], row["link"], row["value"]] += 1
     for place, stack in stacks.items():
@@ -85,9 +89,9 @@ def fields_of(data):
 def add_instant(picture, tails, flow, is_head, rank, time, args):
     if is_head:
         recorded = time - 1 - args["early_ns"] if "early_ns" in args else time
-        picture.arrows.append((*tails.pop(flow), rank, recorded, "peer" in args))
+        picture.arrows.append((tails.pop(flow), (rank, recorded, *map(args.get, MESSAGE_ARGS))))
     else:
-        tails[flow] = rank, time
+        tails[flow] = rank, time, *map(args.get, MESSAGE_ARGS)
 
 
 def from_protobuf(path):
@@ -146,12 +150,13 @@ def from_json(path):
 def from_processor(path, command):
     places = """(select s.*, p.name process, t.name thread from slice s
         join thread_track k on k.id = s.track_id join thread t using(utid) join process p using(upid))"""
-    arg = "coalesce(extract_arg(b.arg_set_id, 'debug.{0}'), extract_arg(b.arg_set_id, 'args.{0}'))"
+    arg = "coalesce(extract_arg({0}.arg_set_id, 'debug.{1}'), extract_arg({0}.arg_set_id, 'args.{1}'))"
+    tail, head = (", ".join(arg.format(end, key) for key in MESSAGE_ARGS) for end in "ab")
     queries = [
         f"""select 'call', process, thread, name, ts, dur from {places}
             where coalesce(category, '') not in {OWN_CATEGORIES}""",
-        f"""select 'arrow', a.process, a.ts, b.process, b.ts - coalesce({arg.format("early_ns")} + 1, 0),
-            {arg.format("peer")} is not null from flow
+        f"""select 'arrow', a.process, a.ts, {tail},
+            b.process, b.ts - coalesce({arg.format("b", "early_ns")} + 1, 0), {head} from flow
             join {places} a on a.id = slice_out join {places} b on b.id = slice_in""",
         "select 'readings', count(*) from counter",
         """select 'fault', name from stats where value > 0 and (severity != 'info'
@@ -164,8 +169,9 @@ def from_processor(path, command):
         if kind == "call":
             picture.calls.append((*place_of(*cells[:2]), cells[2], int(cells[3]), int(cells[4])))
         elif kind == "arrow":
-            ranks = [int(cell.split()[1]) for cell in (cells[0], cells[2])]
-            picture.arrows.append((ranks[0], int(cells[1]), ranks[1], int(cells[3]), cells[4] == "1"))
+            cells[0], cells[5] = cells[0].split()[1], cells[5].split()[1]
+            numbers = tuple(None if cell == "NULL" else int(cell) for cell in cells)
+            picture.arrows.append((numbers[:5], numbers[5:]))
         else:
             picture.readings = int(cells[0])
     return picture
@@ -193,10 +199,12 @@ def main(trace, output):
     assert not missing, f"{len(missing)} calls are missing, such as {missing[:3]}"
     assert len(found.calls) == len(wanted.calls), "there are calls that the trace does not have"
     assert found.readings == wanted.readings, (found.readings, wanted.readings)
-    messages = [arrow for arrow in found.arrows if arrow[4]]
+    messages = [arrow for arrow in found.arrows if arrow[0][2] is not None]
     assert len(found.arrows) - len(messages) == copies, (len(found.arrows), len(messages), copies)
-    drawn = Counter(("send", *arrow[0:2]) for arrow in messages)
-    drawn += Counter(("receive", *arrow[2:4]) for arrow in messages)
+    for tail, head in messages:
+        assert (tail[2], tail[0], tail[3]) == (head[0], head[2], head[3]), f"{tail} is not for {head}"
+    drawn = Counter(("send", *tail) for tail, _ in messages)
+    drawn += Counter(("receive", *head) for _, head in messages)
     assert slack or not drawn - ends, f"no message has these ends: {list(drawn - ends)[:3]}"
     print(f"calls {len(found.calls)}, messages {len(messages)}, copies {copies}")
 
