@@ -37,12 +37,13 @@ PAGES := $(patsubst man/%.scd,$(BUILD)/man/%,$(call available,man/*.scd))
 COMMON := $(BUILD)/obj/tools/common.a
 STATIC := $(BUILD)/lib/libtracefmt.a
 SHARED := $(BUILD)/lib/$(SONAME)
+COMPLETION := $(BUILD)/completion/tracefmt
 
 .PHONY: all test-programs check lint format install clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(TOOLS) $(STATIC) $(SHARED) $(PAGES)
+all: $(TOOLS) $(STATIC) $(SHARED) $(PAGES) $(COMPLETION)
 
 $(BUILD)/obj/libtracefmt/%.o: OWN_FLAGS := -Ilibtracefmt -fPIC -fvisibility=hidden
 $(BUILD)/obj/tools/%.o: OWN_FLAGS := -Itools
@@ -84,13 +85,17 @@ $(BUILD)/man/%: man/%.scd $(wildcard man/parts/*.scd examples/*.c)
 	sed -E -e 's|^@include ([a-z-]+)$$|cat man/parts/\1.scd|e' \
 		-e 's|^@example (\w+)$$|sed "s/[\\]/\&\&/g" examples/\1.c|e' $< | scdoc > $@
 
+$(COMPLETION): tools/completion.bash $(TOOLS)
+	@mkdir -p $(@D)
+	sed 's|@TOOLS@|$(notdir $(TOOLS))|' $< > $@
+
 test-programs: $(TEST_PROGRAMS)
 
 check: all test-programs
 	@tests/run $(BUILD)
 
 C_FILES = $(shell find examples include libtracefmt tools tests -name '*.[ch]')
-SHELL_FILES = $(shell grep -rlE '^.!/usr/bin/env ba(sh|ts)|^. shellcheck shell=' .ci scripts tests)
+SHELL_FILES = $(shell grep -rlE '^.!/usr/bin/env ba(sh|ts)|^. shellcheck shell=' .ci scripts tests tools)
 TIDY_STAMPS = $(patsubst %.c,$(BUILD)/tidy/%,$(filter %.c,$(C_FILES)))
 
 $(BUILD)/tidy/%: %.c $(BUILD)/obj/%.o .clang-tidy
@@ -114,6 +119,10 @@ install: all
 	install -d "$(DESTDIR)$(LIBDIR)/pkgconfig"
 	sed 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|; s|@LIBS@|$(LIBS)|' \
 		tracefmt.pc.in > "$(DESTDIR)$(LIBDIR)/pkgconfig/tracefmt.pc"
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/bash-completion/completions" $(COMPLETION)
+	for tool in $(notdir $(TOOLS)); do \
+		ln -sf tracefmt "$(DESTDIR)$(PREFIX)/share/bash-completion/completions/$$tool" || exit; \
+	done
 	for page in $(PAGES); do \
 		install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/man/man$${page##*.}" $$page || exit; \
 	done
