@@ -28,8 +28,8 @@ static inline uint32_t communicator_of(communication_reader *source, const stf_r
     uint64_t id = stf_value(record, STF_F_COMMUNICATOR);
     uint32_t ours = id < STF_COMMUNICATOR_IDS ? source->stf->communicators[id] - 1 : TRF_NONE;
     if (ours == TRF_NONE)
-        stf_fault(&source->reader, "uses communicator %ju, which the declarations (.dcl) lack",
-                  (uintmax_t)id);
+        trf_stf_fault(&source->reader, "uses communicator %ju, which the declarations (.dcl) lack",
+                      (uintmax_t)id);
     return ours;
 }
 
@@ -66,10 +66,11 @@ static inline bool take_message(communication_reader *source, const stf_record *
     uint64_t sent = source->reader.clock - ((int64_t)delay < 0 ? delay : 0);
     uint64_t received = sent + delay;
     if (sender >= stf->processes || receiver >= stf->processes)
-        return stf_fault(&source->reader, "has a message from process %ju to %ju, but there are %u",
-                         (uintmax_t)sender, (uintmax_t)receiver, stf->processes);
+        return trf_stf_fault(&source->reader,
+                             "has a message from process %ju to %ju, but there are %u",
+                             (uintmax_t)sender, (uintmax_t)receiver, stf->processes);
     if (sent > STF_STAMP_LIMIT || received > STF_STAMP_LIMIT)
-        return stf_fault(&source->reader, "the time is out of range");
+        return trf_stf_fault(&source->reader, "the time is out of range");
     envelope shared = {(int64_t)(stf_value(record, STF_F_SIZE) & INT64_MAX),
                        (int32_t)stf_value(record, STF_F_TAG), (uint32_t)source->messages.records++,
                        communicator_of(source, record)};
@@ -109,16 +110,18 @@ static bool start_collective(communication_reader *source, const stf_record *rec
     if (id == TRF_NONE)
         return false;
     if (type >= STF_OPERATION_IDS || !stf->operations[type].is_defined)
-        return stf_fault(&source->reader, "uses operation %ju, which the declarations (.dcl) lack",
-                         (uintmax_t)type);
+        return trf_stf_fault(&source->reader,
+                             "uses operation %ju, which the declarations (.dcl) lack",
+                             (uintmax_t)type);
     source->collectives.records++;
     const trf_communicator *communicator = &stf->trace->defs.communicators.items[id];
     if (stf->operations[type].is_nonblocking || communicator->first_group)
         return leave_out(source);
     if (stf_count(record, STF_F_START_TIME) != communicator->size || root >= stf->processes)
-        return stf_fault(&source->reader, "has a collective that does not fit its communicator");
+        return trf_stf_fault(&source->reader,
+                             "has a collective that does not fit its communicator");
     if (!times_are_in_range(source->reader.clock, record))
-        return stf_fault(&source->reader, "the time is out of range");
+        return trf_stf_fault(&source->reader, "the time is out of range");
     bool has_root = kind == STF_ONE_TO_ALL || kind == STF_ALL_TO_ONE;
     source->record = *record;
     source->end = (trf_event){.kind = TRF_COLLECTIVE_END,
@@ -160,7 +163,7 @@ static trf_event *read_messages(communication_reader *source, trf_event *out, co
 {
     for (stf_record record; out < full && stf_next_event(&source->reader, &record);) {
         if (record.layout->kind != STF_MESSAGE)
-            stf_note_skipped(&source->reader, record.layout);
+            trf_stf_note_skipped(&source->reader, record.layout);
         else if (take_message(source, &record, out))
             out += 2;
     }
@@ -179,7 +182,7 @@ static trf_event *read_collectives(communication_reader *source, trf_event *out,
         } else if (record.layout->kind >= STF_BARRIER) {
             start_collective(source, &record);
         } else {
-            stf_note_skipped(&source->reader, record.layout);
+            trf_stf_note_skipped(&source->reader, record.layout);
         }
     }
     return out;
@@ -226,7 +229,7 @@ static size_t read_communication(trf_strand *strand, trf_event *events, size_t c
         if (out < full) {
             source->current->is_incomplete |= source->reader.has_stopped;
             source->current = NULL;
-            stf_reader_free(&source->reader);
+            trf_stf_reader_free(&source->reader);
         }
     }
     if (out == events) {
@@ -238,11 +241,11 @@ static size_t read_communication(trf_strand *strand, trf_event *events, size_t c
 
 static void close_communication(trf_strand *strand)
 {
-    stf_reader_free(&((communication_reader *)strand)->reader);
+    trf_stf_reader_free(&((communication_reader *)strand)->reader);
     free(strand);
 }
 
-trf_strand *stf_communication(const stf_trace *stf)
+trf_strand *trf_stf_communication(const stf_trace *stf)
 {
     communication_reader *source = TRF_NEW(&stf->trace->log, communication_reader, 1);
     if (!source)

@@ -89,7 +89,7 @@ static bool read_directory(stf_trace *stf, trf_blob *file)
     return is_sound && stf->index;
 }
 
-bool stf_open_container(stf_trace *stf)
+bool trf_stf_open_container(stf_trace *stf)
 {
     trf_log *log = &stf->trace->log;
     const char *name = stf->input->name;
@@ -123,7 +123,7 @@ static const char *path_of(stf_trace *stf, const stf_part *part, const char *end
     return path ? path : "";
 }
 
-void stf_protect_part(stf_trace *stf, const stf_part *part)
+void trf_stf_protect_part(stf_trace *stf, const stf_part *part)
 {
     if (!stf->is_single_file && !trf_protect(&stf->trace->files, path_of(stf, part, "")))
         trf_protect(&stf->trace->files, path_of(stf, part, ".gz"));
@@ -158,7 +158,7 @@ static const char *open_file(stf_trace *stf, stf_part *part)
     return NULL;
 }
 
-const char *stf_open_part(stf_trace *stf, stf_part *part)
+const char *trf_stf_open_part(stf_trace *stf, stf_part *part)
 {
     const char *fault = NULL;
     if (!stf->is_single_file)

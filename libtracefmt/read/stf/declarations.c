@@ -22,9 +22,9 @@ static bool read_clock(declaring *job, const stf_record *record)
     double unit = trf_double_from_bits(stf_value(record, STF_F_RESOLUTION));
     double tick_ns = bits <= MAX_EVENT_BITS ? ldexp(unit, (int)bits) * 1e9 : 0;
     if (!(tick_ns >= 1e-3 && tick_ns <= 1e9))
-        return stf_fault(&job->reader,
-                         "is corrupt: the clock has a unit of %g s and %ju event bits", unit,
-                         (uintmax_t)bits);
+        return trf_stf_fault(&job->reader,
+                             "is corrupt: the clock has a unit of %g s and %ju event bits", unit,
+                             (uintmax_t)bits);
     job->stf->event_bits = (unsigned)bits;
     /* The collector's nanosecond is stored a rounding error short. */
     job->stf->tick_ns = fabs(tick_ns - 1) < 1e-12 ? 1 : tick_ns;
@@ -35,12 +35,13 @@ static bool read_processes(declaring *job, const stf_record *record)
 {
     uint32_t count = stf_count(record, STF_F_THREADS);
     if (count > TRF_MAX_RANKS)
-        return stf_fault(&job->reader, "declares more than the limit of %d ranks", TRF_MAX_RANKS);
+        return trf_stf_fault(&job->reader, "declares more than the limit of %d ranks",
+                             TRF_MAX_RANKS);
     for (uint32_t process = 0; process < count; process++)
         if (stf_element(record, STF_F_THREADS, process) != 1)
-            return stf_fault(&job->reader,
-                             "this variant of STF is not read: process %u has %ju traced threads",
-                             process, (uintmax_t)stf_element(record, STF_F_THREADS, process));
+            return trf_stf_fault(
+                &job->reader, "this variant of STF is not read: process %u has %ju traced threads",
+                process, (uintmax_t)stf_element(record, STF_F_THREADS, process));
     job->stf->processes = count;
     return true;
 }
@@ -50,8 +51,8 @@ static uint32_t string_named_by(declaring *job, const stf_record *record)
     uint64_t id = stf_value(record, STF_F_NAME);
     uint32_t string = trf_index_find(&job->stf->string_ids, (trf_key){0, id});
     if (string == TRF_NONE)
-        stf_fault(&job->reader, "refers to string %ju, which %s lacks; are they of one run?",
-                  (uintmax_t)id, job->stf->index->name);
+        trf_stf_fault(&job->reader, "refers to string %ju, which %s lacks; are they of one run?",
+                      (uintmax_t)id, job->stf->index->name);
     return string;
 }
 
@@ -107,12 +108,13 @@ static bool read_communicator(declaring *job, const stf_record *record)
     for (uint32_t range = 0; is_sound && range < stf_count(record, STF_F_FIRST); range++)
         is_sound = add_members(job, record, range);
     if (!is_sound)
-        return stf_fault(&job->reader,
-                         "is corrupt: communicator %ju is not a list of the %u processes",
-                         (uintmax_t)id, job->stf->processes);
+        return trf_stf_fault(&job->reader,
+                             "is corrupt: communicator %ju is not a list of the %u processes",
+                             (uintmax_t)id, job->stf->processes);
     if ((job->total_members += job->members.count) > MAX_TOTAL_MEMBERS)
-        return stf_fault(&job->reader, "the communicators have more than the limit of %d members",
-                         MAX_TOTAL_MEMBERS);
+        return trf_stf_fault(&job->reader,
+                             "the communicators have more than the limit of %d members",
+                             MAX_TOTAL_MEMBERS);
     trf_span name = stf_text(record, STF_F_NAME);
     uint64_t left_size = stf_value(record, STF_F_LEFT_SIZE);
     trf_communicator communicator = {
@@ -199,7 +201,7 @@ static bool scan(declaring *job, trf_blob *part, void (*take)(declaring *, const
     job->reader = stf_reader_at(job->stf, part, 0, STF_READ_BYTES, TRF_ERROR);
     for (stf_record record; stf_next(&job->reader, &record);)
         take(job, &record);
-    stf_reader_free(&job->reader);
+    trf_stf_reader_free(&job->reader);
     return !trf_failed(job->defs->log);
 }
 
@@ -224,7 +226,7 @@ static bool declare(declaring *job, trf_blob *part)
     return !trf_failed(log);
 }
 
-bool stf_read_declarations(stf_trace *stf, trf_blob *part)
+bool trf_stf_read_declarations(stf_trace *stf, trf_blob *part)
 {
     declaring job = {.stf = stf, .defs = &stf->trace->defs};
     stf->message_total = stf->collective_total = TRF_UNKNOWN;

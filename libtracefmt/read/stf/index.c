@@ -42,9 +42,9 @@ static bool add_part(indexing *job, const stf_record *record)
     uint64_t type = stf_value(record, STF_F_FILE_TYPE);
     if (!suffix.length || suffix.length > MAX_SUFFIX_BYTES || !trf_is_printable_ascii(suffix) ||
         memchr(suffix.start, '/', suffix.length))
-        return stf_fault(&job->reader,
-                         "declares a part \"%.*s\", which is not the end of a file name",
-                         (int)TRF_MIN(suffix.length, MAX_SUFFIX_BYTES), suffix.start);
+        return trf_stf_fault(&job->reader,
+                             "declares a part \"%.*s\", which is not the end of a file name",
+                             (int)TRF_MIN(suffix.length, MAX_SUFFIX_BYTES), suffix.start);
     stf_part part = {.suffix =
                          trf_arena_printf(log, &stf->schema.arena, ".%.*s%s", (int)suffix.length,
                                           suffix.start, type == ANCHOR_FILE ? ".anc" : ""),
@@ -53,9 +53,9 @@ static bool add_part(indexing *job, const stf_record *record)
                                 : type == DECLARATIONS_FILE ? STF_DECLARATIONS
                                                             : STF_OTHER_EVENTS};
     if (part.suffix && is_of_older_generation(part.suffix))
-        return stf_fault(&job->reader,
-                         "this variant of STF is not read: the older generation, with a part %s",
-                         part.suffix);
+        return trf_stf_fault(
+            &job->reader, "this variant of STF is not read: the older generation, with a part %s",
+            part.suffix);
     return part.suffix && TRF_PUSH(log, stf->parts, part) &&
            trf_index_put(log, &job->part_ids, key_of(record, STF_F_ID),
                          (uint32_t)stf->parts.count - 1);
@@ -73,7 +73,7 @@ static bool describe_part(indexing *job, const stf_record *record)
 {
     uint32_t id = trf_index_find(&job->part_ids, key_of(record, STF_F_DATA_FILE));
     if (id == TRF_NONE)
-        return stf_fault(&job->reader, "describes a part that it does not declare");
+        return trf_stf_fault(&job->reader, "describes a part that it does not declare");
     stf_part *part = &job->stf->parts.items[id];
     uint64_t categories = stf_value(record, STF_F_CATEGORIES);
     part->process = trf_index_find(&job->lone_processes, key_of(record, STF_F_PROCESS_LIST));
@@ -84,9 +84,9 @@ static bool describe_part(indexing *job, const stf_record *record)
                                                    : STF_OTHER_EVENTS;
     if (part->content == STF_OTHER_EVENTS &&
         (categories & (OF_FUNCTIONS | OF_MESSAGES | OF_COLLECTIVES)))
-        return stf_fault(&job->reader,
-                         "this variant of STF is not read: part %s mixes sorts of event (0x%jx)",
-                         part->suffix, (uintmax_t)categories);
+        return trf_stf_fault(
+            &job->reader, "this variant of STF is not read: part %s mixes sorts of event (0x%jx)",
+            part->suffix, (uintmax_t)categories);
     return true;
 }
 
@@ -104,14 +104,14 @@ static void read_records(indexing *job)
         else if (record.layout->kind == STF_PROCESS_LIST)
             add_process_list(job, &record);
     }
-    stf_reader_free(&job->reader);
+    trf_stf_reader_free(&job->reader);
     job->reader = stf_reader_at(stf, stf->index, start, STF_READ_BYTES, TRF_ERROR);
     while (stf_next(&job->reader, &record))
         if (record.layout->kind == STF_FILE_CONTENT)
             describe_part(job, &record);
 }
 
-bool stf_read_index(stf_trace *stf)
+bool trf_stf_read_index(stf_trace *stf)
 {
     trf_log *log = &stf->trace->log;
     uint8_t header[HEADER_BYTES];
@@ -121,9 +121,9 @@ bool stf_read_index(stf_trace *stf)
         return trf_fail(log, "%s: does not begin with \"%s\"", stf->index->name, STF_INDEX_MAGIC);
     indexing job = {
         stf, .reader = stf_reader_at(stf, stf->index, HEADER_BYTES, STF_READ_BYTES, TRF_ERROR)};
-    if (stf_read_layouts(&job.reader, &stf->schema))
+    if (trf_stf_read_layouts(&job.reader, &stf->schema))
         read_records(&job);
-    stf_reader_free(&job.reader);
+    trf_stf_reader_free(&job.reader);
     trf_index_free(&job.part_ids);
     trf_index_free(&job.lone_processes);
     for (size_t i = 0; i < stf->parts.count; i++)

@@ -89,7 +89,7 @@ static uint8_t take_byte(stf_reader *index)
         return 0;
     if (trf_cursor_need(&index->cursor, 1))
         return *index->cursor.at++;
-    return stf_fault(index, "is cut off inside the record layouts");
+    return trf_stf_fault(index, "is cut off inside the record layouts");
 }
 
 typedef struct {
@@ -148,7 +148,7 @@ static void bind(stf_schema *schema, stf_layout *layout)
     layout->size = has_arrays || layout->refusal ? 0 : size;
 }
 
-bool stf_read_layouts(stf_reader *index, stf_schema *schema)
+bool trf_stf_read_layouts(stf_reader *index, stf_schema *schema)
 {
     while (!trf_failed(schema->log) && trf_cursor_need(&index->cursor, 1) &&
            *index->cursor.at == LAYOUT_RECORD) {
@@ -157,7 +157,7 @@ bool stf_read_layouts(stf_reader *index, stf_schema *schema)
         short_name name = take_name(index);
         uint8_t entry_count = take_byte(index);
         if (number == LAYOUT_RECORD || schema->layouts[number])
-            return stf_fault(index, "record kind 0x%02x has a second layout", number);
+            return trf_stf_fault(index, "record kind 0x%02x has a second layout", number);
         stf_layout *layout = trf_arena_allocate(schema->log, &schema->arena,
                                                 sizeof *layout + entry_count * sizeof(stf_entry));
         if (!layout ||

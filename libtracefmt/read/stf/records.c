@@ -5,7 +5,7 @@
 
 enum { MAX_RECORD_BYTES = 16 << 20 };
 
-void stf_reader_free(stf_reader *reader)
+void trf_stf_reader_free(stf_reader *reader)
 {
     if (reader->cursor.blob)
         trf_cursor_free(&reader->cursor);
@@ -13,7 +13,7 @@ void stf_reader_free(stf_reader *reader)
     reader->measured = NULL;
 }
 
-bool stf_fault(stf_reader *reader, const char *format, ...)
+bool trf_stf_fault(stf_reader *reader, const char *format, ...)
 {
     char cause[1024];
     va_list arguments;
@@ -28,7 +28,7 @@ bool stf_fault(stf_reader *reader, const char *format, ...)
     return false;
 }
 
-void stf_note_skipped(const stf_reader *reader, stf_layout *layout)
+void trf_stf_note_skipped(const stf_reader *reader, stf_layout *layout)
 {
     if (!atomic_exchange(&layout->was_noted, true))
         trf_note(reader->schema->log, "%s: records of kind \"%s\" are not read",
@@ -38,10 +38,10 @@ void stf_note_skipped(const stf_reader *reader, stf_layout *layout)
 static bool need(stf_reader *reader, const stf_layout *layout, uint64_t size)
 {
     if (size > MAX_RECORD_BYTES)
-        return stf_fault(reader, "a record of kind \"%s\" is longer than the limit of %d bytes",
-                         layout->name, MAX_RECORD_BYTES);
+        return trf_stf_fault(reader, "a record of kind \"%s\" is longer than the limit of %d bytes",
+                             layout->name, MAX_RECORD_BYTES);
     return trf_cursor_need(&reader->cursor, size) ||
-           stf_fault(reader, "is cut off inside a record of kind \"%s\"", layout->name);
+           trf_stf_fault(reader, "is cut off inside a record of kind \"%s\"", layout->name);
 }
 
 /* Arrays that share a count are stored one after the other. Returns the record's size, or 0. */
@@ -69,7 +69,7 @@ static size_t measure(stf_reader *reader, const stf_layout *layout)
     return size;
 }
 
-stf_layout *stf_buffer_record(stf_reader *reader)
+stf_layout *trf_stf_buffer_record(stf_reader *reader)
 {
     reader->record_size = 0;
     if (reader->has_stopped || trf_failed(reader->schema->log) ||
@@ -77,14 +77,14 @@ stf_layout *stf_buffer_record(stf_reader *reader)
         return NULL;
     stf_layout *layout = reader->schema->layouts[*reader->cursor.at];
     if (!layout) {
-        stf_fault(reader, "is corrupt: the index has no layout for record kind 0x%02x",
-                  *reader->cursor.at);
+        trf_stf_fault(reader, "is corrupt: the index has no layout for record kind 0x%02x",
+                      *reader->cursor.at);
         return NULL;
     }
     if (layout->refusal) {
         reader->severity = TRF_ERROR;
-        stf_fault(reader, "this variant of STF is not read: record kind \"%s\" %s", layout->name,
-                  layout->refusal);
+        trf_stf_fault(reader, "this variant of STF is not read: record kind \"%s\" %s",
+                      layout->name, layout->refusal);
         return NULL;
     }
     size_t size = layout->size ? layout->size : measure(reader, layout);

@@ -124,15 +124,15 @@ typedef struct {
 } stf_reader;
 
 /* Reads the layouts that start at the cursor, up to the first other record. */
-bool stf_read_layouts(stf_reader *index, stf_schema *schema);
+bool trf_stf_read_layouts(stf_reader *index, stf_schema *schema);
 
-void stf_reader_free(stf_reader *reader);
+void trf_stf_reader_free(stf_reader *reader);
 /* Reports a fault of the last record, and ends the part. Its value is false. */
-bool stf_fault(stf_reader *reader, const char *format, ...) TRF_PRINTF(2);
+bool trf_stf_fault(stf_reader *reader, const char *format, ...) TRF_PRINTF(2);
 /* Notes, once for each kind, that the record is left out. */
-void stf_note_skipped(const stf_reader *reader, stf_layout *layout);
+void trf_stf_note_skipped(const stf_reader *reader, stf_layout *layout);
 /* Makes the next record whole in the buffer and sets `record_size`. NULL if there is none. */
-stf_layout *stf_buffer_record(stf_reader *reader);
+stf_layout *trf_stf_buffer_record(stf_reader *reader);
 
 /* False at the end of the part or at a fault. */
 static inline bool stf_next(stf_reader *reader, stf_record *record)
@@ -143,7 +143,7 @@ static inline bool stf_next(stf_reader *reader, stf_record *record)
     if (__builtin_expect(layout && layout->size && layout->size <= buffered, 1)) {
         *record = (stf_record){layout, at, layout->places};
         reader->record_size = layout->size;
-    } else if ((layout = stf_buffer_record(reader)) != NULL) {
+    } else if ((layout = trf_stf_buffer_record(reader)) != NULL) {
         *record = (stf_record){layout, reader->cursor.at,
                                layout->size ? layout->places : reader->measured};
     } else {
@@ -198,7 +198,7 @@ static inline bool stf_next_event(stf_reader *reader, stf_record *record)
     while (stf_next(reader, record)) {
         uint64_t step = stf_value(record, STF_F_TIME);
         if (step > STF_STAMP_LIMIT - reader->clock)
-            return stf_fault(reader, "the time is out of range");
+            return trf_stf_fault(reader, "the time is out of range");
         reader->clock += step;
         if (record->layout->kind != STF_ADD_TIME)
             return true;

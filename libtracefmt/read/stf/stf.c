@@ -60,11 +60,11 @@ static bool read_declarations(stf_trace *stf)
          part++) {
         if (part->content != STF_DECLARATIONS)
             continue;
-        const char *fault = stf_open_part(stf, part);
+        const char *fault = trf_stf_open_part(stf, part);
         if (fault)
             return trf_fail(log, "%s; it has the declarations, without which nothing can be read",
                             fault);
-        return part->blob && stf_read_declarations(stf, part->blob);
+        return part->blob && trf_stf_read_declarations(stf, part->blob);
     }
     return trf_fail(log, "%s: is cut off: it names no part with the declarations",
                     stf->index->name);
@@ -108,7 +108,7 @@ static size_t open_parts(stf_trace *stf, stf_content content, const char *title,
     for (stf_part *part = stf->parts.items; part < stf->parts.items + stf->parts.count; part++) {
         if (part->content != content)
             continue;
-        const char *fault = stf_open_part(stf, part);
+        const char *fault = trf_stf_open_part(stf, part);
         first_fault = first_fault ? first_fault : fault;
         declared++;
         opened += !fault;
@@ -152,7 +152,7 @@ static bool open_trace(trf_trace *trace, trf_input *input)
     if (!trf_defer(trace, release, stf))
         return false;
     *stf = (stf_trace){.trace = trace, .input = input, .schema.log = &trace->log};
-    if (!stf_open_container(stf) || !stf_read_index(stf))
+    if (!trf_stf_open_container(stf) || !trf_stf_read_index(stf))
         return false;
     if (!stf->is_single_file && !input->is_file)
         return trf_fail(&trace->log,
@@ -160,10 +160,10 @@ static bool open_trace(trf_trace *trace, trf_input *input)
                         "so that the parts beside it are found",
                         input->name);
     for (size_t i = 0; i < stf->parts.count; i++)
-        stf_protect_part(stf, &stf->parts.items[i]);
+        trf_stf_protect_part(stf, &stf->parts.items[i]);
     trf_starts_by(trace, 0); /* the collector counts from the first event */
     return read_declarations(stf) && (!trf_needs_any(trace, TRF_CALLS) || check_call_parts(stf)) &&
-           open_event_parts(stf) && stf_add_strands(stf);
+           open_event_parts(stf) && trf_stf_add_strands(stf);
 }
 
 static bool refuse_settings(trf_trace *trace, const trf_input *input)

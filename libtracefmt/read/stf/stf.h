@@ -62,13 +62,13 @@ typedef struct {
 } stf_trace;
 
 /* Finds the index, which in a single file takes reading the directory. */
-bool stf_open_container(stf_trace *stf);
-void stf_protect_part(stf_trace *stf, const stf_part *part);
+bool trf_stf_open_container(stf_trace *stf);
+void trf_stf_protect_part(stf_trace *stf, const stf_part *part);
 /* Sets the part's blob and returns NULL, or else returns a message on why it is not there. */
-const char *stf_open_part(stf_trace *stf, stf_part *part);
+const char *trf_stf_open_part(stf_trace *stf, stf_part *part);
 
-bool stf_read_index(stf_trace *stf);
-bool stf_read_declarations(stf_trace *stf, trf_blob *part);
+bool trf_stf_read_index(stf_trace *stf);
+bool trf_stf_read_declarations(stf_trace *stf, trf_blob *part);
 
 static inline stf_reader stf_reader_at(const stf_trace *stf, trf_blob *part, uint64_t offset,
                                        size_t read_ahead, trf_severity severity)
@@ -87,10 +87,10 @@ static inline int64_t stf_key(uint64_t stamp, bool ends)
 }
 
 /* Strands whose times are keys. The calls are in order; messages and collectives are not. */
-trf_strand *stf_calls(const stf_trace *stf, const stf_part *part, size_t read_ahead);
-trf_strand *stf_communication(const stf_trace *stf);
+trf_strand *trf_stf_calls(const stf_trace *stf, const stf_part *part, size_t read_ahead);
+trf_strand *trf_stf_communication(const stf_trace *stf);
 
 /* Adds the strands that the trace's needs call for. */
-bool stf_add_strands(stf_trace *stf);
+bool trf_stf_add_strands(stf_trace *stf);
 
 #endif

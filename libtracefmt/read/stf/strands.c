@@ -79,7 +79,7 @@ static weave *add_weave(const stf_trace *stf)
 
 static void add_calls(weave *own, const stf_part *part, size_t read_ahead)
 {
-    trf_strand *calls = stf_calls(own->stf, part, read_ahead);
+    trf_strand *calls = trf_stf_calls(own->stf, part, read_ahead);
     if (calls && !TRF_PUSH(&own->stf->trace->log, own->sorted, calls))
         trf_close_strand(calls);
 }
@@ -101,7 +101,7 @@ static void add_one_strand(const stf_trace *stf)
             add_calls(own, &stf->parts.items[i], share);
     bool needs_no_order = trace->needs.order == TRF_ORDER_PAIRS && trace->has_one_input &&
                           !trf_needs_any(trace, TRF_CALLS | TRF_COLLECTIVES);
-    *(needs_no_order ? &own->merged : &own->unsorted) = stf_communication(stf);
+    *(needs_no_order ? &own->merged : &own->unsorted) = trf_stf_communication(stf);
 }
 
 /* Messages and collectives are stored for all processes together. They are dealt out a chunk at a
@@ -172,7 +172,7 @@ static void deal_communication(const stf_trace *stf, weave **weaves)
                   .chunk = TRF_NEW(log, trf_event, CHUNK_EVENTS),
                   .dealt = TRF_NEW(log, trf_event, CHUNK_EVENTS),
                   .next = TRF_NEW(log, size_t, stf->processes)};
-    trf_strand *source = stf_communication(stf);
+    trf_strand *source = trf_stf_communication(stf);
     if (trf_defer(stf->trace, free, job.dealt) && job.runs && job.chunk && job.next && source)
         deal(&job, source);
     trf_close_strand(source);
@@ -199,7 +199,7 @@ static void add_process_strands(const stf_trace *stf)
     free(weaves);
 }
 
-bool stf_add_strands(stf_trace *stf)
+bool trf_stf_add_strands(stf_trace *stf)
 {
     if (stf->trace->needs.order == TRF_ORDER_LOCATION)
         add_process_strands(stf);
