@@ -1,10 +1,14 @@
 # make [all]      the library, tools and man pages, under $(BUILD)
 # make check      the tests
 # make lint       clang-format, clang-tidy, shellcheck and mandoc
-# make install    under $(DESTDIR)$(PREFIX)
+# make install    under $(DESTDIR)$(PREFIX); make uninstall removes the same files
+# make dist       a tarball of the last commit; scripts/make-deb gives Debian packages
+# trreport-mpi is built if there is an MPI compiler: MPICC names another, and MPICC= none.
 # STRICT=1 makes warnings errors; SANITIZE=address,undefined (with another BUILD) adds sanitizers.
 
 PREFIX ?= /usr/local
+# Not every shell expands the ~ of PREFIX=~/.local.
+override PREFIX := $(patsubst ~/%,$(HOME)/%,$(PREFIX))
 LIBDIR ?= $(PREFIX)/lib
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -39,7 +43,7 @@ STATIC := $(BUILD)/lib/libtracefmt.a
 SHARED := $(BUILD)/lib/$(SONAME)
 COMPLETION := $(BUILD)/completion/tracefmt
 
-.PHONY: all test-programs check lint format install clean
+.PHONY: all test-programs check lint format install uninstall dist clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -111,21 +115,38 @@ lint: $(PAGES) $(TIDY_STAMPS)
 format:
 	clang-format -i $(C_FILES)
 
+# A program finds the shared library outside the system's folders without LD_LIBRARY_PATH.
+RPATH = $(if $(filter /usr,$(PREFIX)),, -Wl$(COMMA)-rpath$(COMMA)$${libdir})
+COMMA := ,
+COMPLETIONS = $(DESTDIR)$(PREFIX)/share/bash-completion/completions
+page_path = "$(DESTDIR)$(PREFIX)/share/man/man$(subst .,,$(suffix $(1)))/$(notdir $(1))"
+
 install: all
+	$(if $(filter /%,$(firstword $(PREFIX))),,$(error PREFIX must be an absolute path))
 	install -D -t "$(DESTDIR)$(PREFIX)/bin" $(TOOLS)
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include" include/tracefmt.h
 	install -D -m 644 -t "$(DESTDIR)$(LIBDIR)" $(STATIC) $(SHARED)
 	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/libtracefmt.so"
 	install -d "$(DESTDIR)$(LIBDIR)/pkgconfig"
-	sed 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|; s|@LIBS@|$(LIBS)|' \
+	sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; /^[a-z]*=/s| |\\ |g' \
+		-e 's|@VERSION@|$(VERSION)|; s|@RPATH@|$(RPATH)|; s|@LIBS@|$(strip $(LIBS))|' \
 		tracefmt.pc.in > "$(DESTDIR)$(LIBDIR)/pkgconfig/tracefmt.pc"
-	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/bash-completion/completions" $(COMPLETION)
-	for tool in $(notdir $(TOOLS)); do \
-		ln -sf tracefmt "$(DESTDIR)$(PREFIX)/share/bash-completion/completions/$$tool" || exit; \
-	done
-	for page in $(PAGES); do \
-		install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/man/man$${page##*.}" $$page || exit; \
-	done
+	chmod 644 "$(DESTDIR)$(LIBDIR)/pkgconfig/tracefmt.pc"
+	install -D -m 644 -t "$(COMPLETIONS)" $(COMPLETION)
+	$(foreach tool,$(notdir $(TOOLS)),ln -sf tracefmt "$(COMPLETIONS)/$(tool)" &&) true
+	$(foreach page,$(PAGES),install -D -m 644 $(page) $(call page_path,$(page)) &&) true
+
+uninstall:
+	rm -f $(patsubst tools/%.c,"$(DESTDIR)$(PREFIX)/bin/%",$(wildcard tools/*.c))
+	rm -f "$(COMPLETIONS)/tracefmt" $(patsubst tools/%.c,"$(COMPLETIONS)/%",$(wildcard tools/*.c))
+	rm -f "$(DESTDIR)$(PREFIX)/include/tracefmt.h" "$(DESTDIR)$(LIBDIR)/pkgconfig/tracefmt.pc"
+	rm -f $(patsubst %,"$(DESTDIR)$(LIBDIR)/%",libtracefmt.a libtracefmt.so $(SONAME))
+	rm -f $(foreach page,$(basename $(wildcard man/*.scd)),$(call page_path,$(page)))
+
+dist:
+	@mkdir -p $(BUILD)
+	git archive --prefix=tracefmt-$(VERSION)/ -o $(BUILD)/tracefmt-$(VERSION).tar.gz HEAD
+	@echo $(BUILD)/tracefmt-$(VERSION).tar.gz
 
 clean:
 	rm -rf $(BUILD)

@@ -62,11 +62,3 @@ int tool_finish(trf_trace *trace, trf_status status)
     trf_trace_free(trace);
     return (int)status;
 }
-
-int tool_report(trf_report *report)
-{
-    progress_clear();
-    trf_status status = report ? trf_report_write(report, tool.output, tool.style) : TRF_FAILED;
-    trf_report_free(report);
-    return tool_finish(tool.trace, status);
-}
