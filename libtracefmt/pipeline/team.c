@@ -63,7 +63,8 @@ typedef struct {
     trf_index said;        /* the notices in the log, as all members find the same when they open */
     size_t said_count;     /* how many of the log are in it */
     uint32_t first_failed; /* the member whose error the log has, if any */
-    bool names_failed;
+    /* Threads may be reading ahead and adding notices, so only the error is passed. */
+    bool is_at_start;
 } gathering;
 
 typedef struct {
@@ -72,16 +73,25 @@ typedef struct {
     size_t length; /* 0 ends the list */
 } notice_head;
 
-static void send_notices(const gathering *job, trf_wire *wire)
+static void send_notice(const gathering *job, trf_wire *wire, const trf_notice *notice)
 {
-    const trf_notice *notice;
-    for (size_t i = 0; (notice = trf_notice_at(job->trace, i)); i++) {
-        notice_head head = {notice->severity, job->first_failed, strlen(notice->text)};
-        TRF_CARRY(wire, head);
-        trf_carry(wire, (char *)notice->text, head.length);
-    }
+    notice_head head = {notice->severity, job->first_failed, strlen(notice->text)};
+    TRF_CARRY(wire, head);
+    trf_carry(wire, (char *)notice->text, head.length);
+}
+
+/* False if the last is an error. */
+static bool send_notices(const gathering *job, trf_wire *wire)
+{
+    const trf_log *log = wire->log;
+    bool has_failed = trf_log_status(log) == TRF_FAILED;
+    for (size_t i = 0; !job->is_at_start && i < log->count; i++)
+        send_notice(job, wire, &log->notices[i]);
+    if (has_failed)
+        send_notice(job, wire, &log->error);
     notice_head end = {0};
     TRF_CARRY(wire, end);
+    return !has_failed;
 }
 
 static bool was_said(gathering *job, const char *text)
@@ -102,9 +112,10 @@ static void receive_notices(gathering *job, trf_wire *wire)
         text[head.length] = '\0';
         if (head.severity == TRF_ERROR)
             job->first_failed = head.member;
-        if (head.severity == TRF_ERROR && job->names_failed)
+        /* If member 0 could open the trace, the fault lies with one node. */
+        if (job->is_at_start && !wire->team->member)
             trf_fail(log, "process %u: %s", head.member, text);
-        else if (!was_said(job, text))
+        else if (job->is_at_start || !was_said(job, text))
             trf_say(log, head.severity, "%s", text);
     }
 }
@@ -125,10 +136,10 @@ static bool has_child(const trf_team *team, uint64_t step)
     return step < span_of(team) && team->member + step < team->size;
 }
 
-static void gather(trf_trace *trace, trf_carry_fn *carry, void *context, bool names_failed)
+static void gather(trf_trace *trace, trf_carry_fn *carry, void *context, bool is_at_start)
 {
     const trf_team *team = trace->team;
-    gathering job = {.trace = trace, .first_failed = team->member, .names_failed = names_failed};
+    gathering job = {.trace = trace, .first_failed = team->member, .is_at_start = is_at_start};
     trf_wire wire;
     for (uint64_t step = 1; has_child(team, step); step *= 2) {
         trf_wire_from(&wire, team, &trace->log, team->member + (uint32_t)step);
@@ -141,8 +152,7 @@ static void gather(trf_trace *trace, trf_carry_fn *carry, void *context, bool na
     if (!team->member)
         return;
     trf_wire_to(&wire, team, &trace->log, parent_of(team));
-    send_notices(&job, &wire);
-    if (!trf_failed(&trace->log))
+    if (send_notices(&job, &wire))
         carry(context, &wire);
     trf_wire_close(&wire);
 }
@@ -164,28 +174,22 @@ static void compare_fingerprints(void *context, trf_wire *wire)
                  trace->team->member, wire->peer);
 }
 
-static void pass_verdict(trf_wire *wire)
-{
-    bool has_failed = trf_failed(wire->log);
-    TRF_CARRY(wire, has_failed);
-    trf_wire_close(wire);
-    if (has_failed)
-        trf_fail(wire->log, "another process has failed");
-}
-
+/* The verdict is member 0's alone: one that fails after it must still take part. */
 bool trf_team_agree(trf_trace *trace)
 {
     const trf_team *team = trace->team;
     trf_wire wire;
-    /* An error that member 0 does not share is of one node, so it says which. */
-    gather(trace, compare_fingerprints, trace, !team->member);
+    gather(trace, compare_fingerprints, trace, true);
+    bool goes_on = !trf_failed(&trace->log);
     if (team->member) {
         trf_wire_from(&wire, team, &trace->log, parent_of(team));
-        pass_verdict(&wire);
+        TRF_CARRY(&wire, goes_on);
+        trf_wire_close(&wire);
     }
     for (uint64_t step = 1; has_child(team, step); step *= 2) {
         trf_wire_to(&wire, team, &trace->log, team->member + (uint32_t)step);
-        pass_verdict(&wire);
+        TRF_CARRY(&wire, goes_on);
+        trf_wire_close(&wire);
     }
-    return !trf_failed(&trace->log);
+    return goes_on || trf_fail(&trace->log, "another process has failed");
 }
