@@ -4,7 +4,7 @@
 #include "order/run.h"
 
 enum { RUN_EVENTS = 128 << 10 };
-enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
+enum { MAX_DIGIT_BITS = 11 };
 
 /* Stands for an event while it is sorted, as it is cheaper to move. */
 typedef struct {
@@ -36,17 +36,20 @@ static void close_array(trf_strand *strand)
     free(strand);
 }
 
-static void sort_by_digit(const sort_key *from, sort_key *to, size_t count, unsigned shift)
+static void sort_by_digit(const sort_key *from, sort_key *to, size_t count, unsigned shift,
+                          unsigned digit_bits)
 {
-    size_t places[DIGITS] = {0};
+    size_t places[1 << MAX_DIGIT_BITS];
+    size_t last = ((size_t)1 << digit_bits) - 1;
+    memset(places, 0, (last + 1) * sizeof *places);
     for (size_t i = 0; i < count; i++)
-        places[(from[i].time >> shift) % DIGITS]++;
-    for (size_t digit = 0, place = 0; digit < DIGITS; digit++) {
+        places[from[i].time >> shift & last]++;
+    for (size_t digit = 0, place = 0; digit <= last; digit++) {
         place += places[digit];
         places[digit] = place - places[digit];
     }
     for (size_t i = 0; i < count; i++)
-        to[places[(from[i].time >> shift) % DIGITS]++] = from[i];
+        to[places[from[i].time >> shift & last]++] = from[i];
 }
 
 /* A radix sort: qsort is not stable, and takes several times as long. NULL when out of memory. */
@@ -67,10 +70,11 @@ static sort_key *sorted_keys(trf_log *log, const trf_event *events, size_t count
     if (in_order || !keys)
         return keys;
     sort_key *spare = TRF_NEW(log, sort_key, count);
-    for (unsigned shift = (unsigned)__builtin_ctzll(bits); spare && shift < 64 && bits >> shift;
-         shift += DIGIT_BITS) {
+    unsigned digit_bits = TRF_MIN(64 - (unsigned)__builtin_clzll(count), MAX_DIGIT_BITS);
+    for (unsigned shift = 0; spare && shift < 64 && bits >> shift; shift += digit_bits) {
         sort_key *sorted = spare;
-        sort_by_digit(keys, sorted, count, shift);
+        shift += (unsigned)__builtin_ctzll(bits >> shift);
+        sort_by_digit(keys, sorted, count, shift, digit_bits);
         spare = keys;
         keys = sorted;
     }
