@@ -2,6 +2,7 @@
  */
 #include "read/chrome/chrome.h"
 
+#include "read/chrome/slices.h"
 #include "read/format.h"
 
 enum { MAX_FACTS = 4096 };
@@ -61,7 +62,8 @@ static bool open_file(trf_trace *trace, trf_input *input)
 {
     trf_chrome file = {.defs = &trace->defs, .rank = TRF_UNKNOWN};
     trf_lanes_init(&file.lanes, trace, input->name);
-    if (trf_parse_chrome(input, (trf_chrome_handler){&file, trf_chrome_take_event, take_fact})) {
+    if (trf_parse_chrome(input, trace->threads,
+                         (trf_chrome_handler){&file, trf_chrome_take_event, take_fact})) {
         int32_t rank = trf_chrome_settle_lanes(&file);
         for (size_t i = 0; i < file.facts.count; i++)
             trf_define_metadata(file.defs, rank, trf_span_of(file.facts.items[i].key),

@@ -3,13 +3,12 @@
 #include <yajl/yajl_parse.h>
 
 #include "base/bytes.h"
-#include "io/lines.h"
 #include "model/definitions.h"
 
-enum { CHUNK_BYTES = 128 << 10 };
 enum { KEPT_BYTES = TRF_MAX_NAME_BYTES + 1 }; /* of a value: enough to know that it is cut */
 enum { NO_FIELD = CHROME_FIELD_COUNT, ARGS_FIELD, FIRST_SYNONYM };
-enum { KEY_BYTES = 16 }; /* more than any of `keys` has */
+enum { KEY_BYTES = TRF_JSON_SLACK }; /* more than any of `keys` has */
+_Static_assert(KEPT_BYTES <= UINT16_MAX && CHROME_FIELD_COUNT <= 32, "fields are stored narrowly");
 
 #define KEY(text)              \
     {                          \
@@ -57,13 +56,16 @@ typedef struct {
     size_t length;
 } kept_text;
 
-typedef struct {
-    trf_input *input;
+typedef struct trf_json {
+    const char *name;
     trf_log *log;
     trf_chrome_handler handler;
     yajl_handle yajl;
-    uint64_t offset; /* of the chunk */
-    bool progressed; /* some token ended in this chunk */
+    trf_span chunk;
+    uint64_t offset;    /* of the chunk */
+    uint64_t event_end; /* where the last event ended */
+    size_t stalled;     /* bytes since a token ended: yajl would hold one of any length */
+    bool progressed;    /* some token ended in this chunk */
 
     unsigned depth;
     unsigned event_depth; /* of an event's own fields; 0 outside the list of events */
@@ -71,14 +73,13 @@ typedef struct {
     unsigned field; /* that the next value is for */
     trf_chrome_event event;
     kept_text section, key;
-    trf_index fields[2]; /* by key; the second is for "args" */
-    char values[CHROME_FIELD_COUNT][KEPT_BYTES];
-    unsigned char chunk[CHUNK_BYTES + KEY_BYTES];
+    trf_index fields[2];        /* by key; the second is for "args" */
+    char (*values)[KEPT_BYTES]; /* by field */
 } parser;
 
 static bool lies_in_chunk(const parser *json, const char *text)
 {
-    return (uintptr_t)text - (uintptr_t)json->chunk < CHUNK_BYTES;
+    return (uintptr_t)text - (uintptr_t)json->chunk.start < json->chunk.length;
 }
 
 /* A key of under KEY_BYTES as two words, which compare without a call or a loop. */
@@ -127,7 +128,7 @@ static bool refuse_long_token(parser *json)
     return trf_fail(
         json->log,
         "%s: before byte %ju: a string or other token is longer than the limit of %d bytes",
-        json->input->name, place_of(json), TRF_JSON_MAX_TOKEN);
+        json->name, place_of(json), TRF_JSON_MAX_TOKEN);
 }
 
 static void keep(kept_text *kept, const char *text, size_t length)
@@ -156,6 +157,7 @@ static int on_value(void *context, const char *text, size_t length)
         return refuse_long_token(json);
     if (json->field < NO_FIELD) {
         json->event.fields[json->field] = (trf_span){text, TRF_MIN(length, (size_t)KEPT_BYTES)};
+        json->event.given |= UINT32_C(1) << json->field;
         if (!lies_in_chunk(json, text))
             copy_value(json, json->field);
     }
@@ -213,7 +215,7 @@ static bool descend(parser *json)
     json->field = NO_FIELD;
     return ++json->depth <= TRF_JSON_MAX_DEPTH ||
            trf_fail(json->log, "%s: byte %ju: nested deeper than the limit of %d levels",
-                    json->input->name, place_of(json), TRF_JSON_MAX_DEPTH);
+                    json->name, place_of(json), TRF_JSON_MAX_DEPTH);
 }
 
 static int on_map(void *context)
@@ -225,9 +227,7 @@ static int on_map(void *context)
         json->in_series =
             !event->fields[CHROME_PH].length || event->fields[CHROME_PH].start[0] == 'C';
     } else if (json->depth + 1 == json->event_depth) {
-        for (size_t i = 0; i < CHROME_FIELD_COUNT; i++)
-            event->fields[i].length = 0;
-        event->series.count = event->series_count = 0;
+        trf_chrome_clear_event(event);
     }
     return descend(json);
 }
@@ -240,6 +240,7 @@ static int on_map_end(void *context)
         json->in_args = json->in_series = false;
     } else if (json->depth == json->event_depth) {
         json->event.number++;
+        json->event_end = place_of(json);
         json->handler.event(json->handler.context, &json->event);
     }
     json->depth--;
@@ -281,10 +282,10 @@ static void report_fault(const parser *json, uintmax_t place, trf_span cause)
     uintmax_t events = json->event.number;
     if (events)
         trf_damage(json->log, "%s: byte %ju: %.*s (the %ju event%s before that %s used)",
-                   json->input->name, place, (int)cause.length, cause.start, events,
-                   trf_plural(events), events == 1 ? "is" : "are");
+                   json->name, place, (int)cause.length, cause.start, events, trf_plural(events),
+                   events == 1 ? "is" : "are");
     else
-        trf_fail(json->log, "%s: byte %ju: %.*s", json->input->name, place, (int)cause.length,
+        trf_fail(json->log, "%s: byte %ju: %.*s", json->name, place, (int)cause.length,
                  cause.start);
 }
 
@@ -297,52 +298,93 @@ static void report_syntax(const parser *json)
     yajl_free_error(json->yajl, cause);
 }
 
-static void parse_chunks(parser *json)
+trf_json *trf_json_new(trf_log *log, const char *name, trf_chrome_handler handler)
 {
-    size_t stalled = 0; /* yajl would hold a token of any length */
-    for (size_t got = CHUNK_BYTES; got == CHUNK_BYTES && !trf_failed(json->log);) {
-        got = trf_input_read(json->input, json->chunk, CHUNK_BYTES);
-        size_t mark = json->offset ? 0 : trf_byte_order_mark(json->input, json->chunk, got);
-        json->offset += mark;
-        json->progressed = false;
-        if (yajl_parse(json->yajl, json->chunk + mark, got - mark) != yajl_status_ok) {
-            report_syntax(json);
-            return;
-        }
-        for (unsigned field = 0; field < CHROME_FIELD_COUNT; field++)
-            copy_value(json, field);
-        stalled = json->progressed ? 0 : stalled + got;
-        if (stalled > TRF_JSON_MAX_TOKEN)
-            refuse_long_token(json);
-        json->offset += got - mark;
-    }
-    if (json->depth && !trf_failed(json->log))
-        report_fault(json, json->offset, trf_span_of("the JSON is cut off"));
-}
-
-bool trf_parse_chrome(trf_input *input, trf_chrome_handler handler)
-{
-    trf_log *log = input->files->log;
     parser *json = TRF_NEW(log, parser, 1);
     if (!json)
-        return false;
-    json->input = input;
+        return NULL;
+    json->name = name;
     json->log = log;
     json->handler = handler;
     json->field = NO_FIELD;
+    json->values = trf_grow(log, NULL, &(size_t){0}, CHROME_FIELD_COUNT, KEPT_BYTES);
     index_keys(json);
     for (size_t i = 0; i < CHROME_FIELD_COUNT; i++)
-        json->event.fields[i].start = json->values[i];
+        json->event.fields[i].start = "";
     json->yajl = yajl_alloc(&callbacks, NULL, json);
     /* Names are repaired when they are interned. */
     yajl_config(json->yajl, yajl_dont_validate_strings, 1);
-    parse_chunks(json);
-    if (!json->found_events)
-        trf_fail(log, "%s: is not Chrome JSON, as it has no list \"traceEvents\"", input->name);
+    return json;
+}
+
+static void free_parser(parser *json)
+{
     yajl_free(json->yajl);
     trf_index_free(&json->fields[0]);
     trf_index_free(&json->fields[1]);
     free(json->event.series.items);
+    free(json->values);
     free(json);
-    return !trf_failed(log);
+}
+
+bool trf_json_parse(trf_json *json, trf_span text)
+{
+    json->chunk = text;
+    json->progressed = false;
+    if (trf_failed(json->log))
+        return false;
+    if (yajl_parse(json->yajl, (const unsigned char *)text.start, text.length) != yajl_status_ok) {
+        report_syntax(json);
+        return false;
+    }
+    for (unsigned field = 0; field < CHROME_FIELD_COUNT; field++)
+        copy_value(json, field);
+    json->stalled = json->progressed ? 0 : json->stalled + text.length;
+    if (json->stalled > TRF_JSON_MAX_TOKEN)
+        return refuse_long_token(json);
+    json->offset += text.length;
+    return true;
+}
+
+void trf_json_finish(trf_json *json, bool was_parsed)
+{
+    if (was_parsed && json->depth && !trf_failed(json->log))
+        report_fault(json, json->offset, trf_span_of("the JSON is cut off"));
+    if (!json->found_events)
+        trf_fail(json->log, "%s: is not Chrome JSON, as it has no list \"traceEvents\"",
+                 json->name);
+    free_parser(json);
+}
+
+uint64_t trf_json_event_count(const trf_json *json)
+{
+    return json->event.number;
+}
+
+bool trf_json_is_after_event(const trf_json *json)
+{
+    return json->event.number && json->event_end == json->offset;
+}
+
+bool trf_json_parse_more_events(const trf_json *json, trf_span text, trf_chrome_handler handler)
+{
+    trf_log faults;
+    trf_log_init(&faults);
+    parser *part = trf_json_new(&faults, json->name, handler);
+    bool is_whole = false;
+    if (part) {
+        part->depth = json->depth - 1;
+        part->event_depth = json->event_depth;
+        is_whole = trf_json_parse(part, trf_span_of("[0")) && trf_json_parse(part, text) &&
+                   part->event_end == part->offset && !trf_failed(&faults);
+        free_parser(part);
+    }
+    trf_log_free(&faults);
+    return is_whole;
+}
+
+void trf_json_skip(trf_json *json, size_t bytes, uint64_t events)
+{
+    json->event_end = json->offset += bytes;
+    json->event.number += events;
 }

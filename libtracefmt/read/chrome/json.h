@@ -1,8 +1,9 @@
-/* Streams a Chrome JSON file, and hands over the fields of one event at a time. */
+/* Parses Chrome JSON piece by piece, and hands over the fields of one event at a time. */
 #ifndef TRF_READ_CHROME_JSON_H
 #define TRF_READ_CHROME_JSON_H
 
-#include "io/input.h"
+#include "base/memory.h"
+#include "base/text.h"
 
 /* The limits of gpu-trace(5). */
 enum { TRF_JSON_MAX_TOKEN = 4 << 20, TRF_JSON_MAX_DEPTH = 256, TRF_JSON_MAX_SERIES = 256 };
@@ -43,10 +44,18 @@ typedef struct {
     uint64_t number; /* from 1 */
     /* Strings and numbers alike are text. An absent field is empty. */
     trf_span fields[CHROME_FIELD_COUNT];
+    uint32_t given; /* a bit for each field that may have text */
     /* Of a counter: for each of its "args", the key and the value, both terminated. */
     trf_bytes series;
     size_t series_count;
 } trf_chrome_event;
+
+static inline void trf_chrome_clear_event(trf_chrome_event *event)
+{
+    for (; event->given; event->given &= event->given - 1)
+        event->fields[__builtin_ctz(event->given)].length = 0;
+    event->series.count = event->series_count = 0;
+}
 
 typedef struct {
     void *context;
@@ -56,8 +65,25 @@ typedef struct {
     void (*fact)(void *context, trf_span section, trf_span key, trf_span value);
 } trf_chrome_handler;
 
-/* A file that is cut off or goes wrong after some events is damaged. False if the job has failed.
- */
-bool trf_parse_chrome(trf_input *input, trf_chrome_handler handler);
+typedef struct trf_json trf_json;
+
+/* Bytes past the end of a text that must be readable. */
+enum { TRF_JSON_SLACK = 16 };
+
+/* NULL when out of memory. */
+trf_json *trf_json_new(trf_log *log, const char *name, trf_chrome_handler handler);
+/* Takes the next piece of the file, which may end anywhere. False after a fault. */
+bool trf_json_parse(trf_json *json, trf_span text);
+/* Says what is missing, and frees the parser. */
+void trf_json_finish(trf_json *json, bool was_parsed);
+
+uint64_t trf_json_event_count(const trf_json *json);
+/* Whether the last piece ended with the closing brace of an event. */
+bool trf_json_is_after_event(const trf_json *json);
+/* Parses a text that would follow such a piece, on its own and in any thread. True if it has no
+ * fault and ends with an event of the same list. */
+bool trf_json_parse_more_events(const trf_json *json, trf_span text, trf_chrome_handler handler);
+/* Counts text that needs no parsing: those events, or a byte-order mark. */
+void trf_json_skip(trf_json *json, size_t bytes, uint64_t events);
 
 #endif
