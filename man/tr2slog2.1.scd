@@ -39,6 +39,8 @@ Jumpshot labels rows with numbers only:
 	Size of a leaf, with *k* or *m* if you like. The default is 64k, or 1k a timeline
 	up to 8m.
 
+@include selection-options
+
 @include input-options
 
 @include edf-option

@@ -43,6 +43,8 @@ _value_
 	Write CSV with the columns _time_s_, _rank_, _thread_, _event_, the fields above,
 	and _name_.
 
+@include selection-options
+
 @include input-options
 
 @include edf-option

@@ -20,6 +20,8 @@ are reals.
 
 # REPORTS
 
+@include report-analyses
+
 *--functionprofile*
 	Columns: _function_, _group_, _calls_, _inclusive_s_, _exclusive_s_; the largest
 	exclusive time first. Inclusive time is the time in which any call of the function
@@ -58,6 +60,8 @@ are reals.
 	_bytes_sent_, _bytes_received_. Sizes are the tracer's own, and empty where it
 	records none. *--by* takes _thread_, _node_, or _operation_ (also _function_) for
 	all ranks together.
+
+@include report-deviceprofile
 
 # THE HTML PAGE
 
@@ -142,4 +146,5 @@ trreport --cli -o report.txt --messageprofile a.out.stf
 
 # SEE ALSO
 
-*trdiff*(1), *trfilter*(1), *trinfo*(1), *trreport-mpi*(1), *tracefmt*(7)
+*trdiff*(1), *trfilter*(1), *trinfo*(1), *trreport-mpi*(1), *tracefmt*(7),
+*tracefmt-analyses*(7), *tracefmt-recipes*(7)

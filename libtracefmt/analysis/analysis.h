@@ -7,6 +7,7 @@
 #include "table/table.h"
 
 typedef struct trf_request trf_request;
+typedef struct trf_observer trf_observer;
 
 typedef struct {
     trf_needs needs;
@@ -46,7 +47,8 @@ typedef struct {
 
 struct trf_request {
     const trf_report_type *type;
-    size_t grouping; /* index into its groupings */
+    size_t grouping;              /* index into its groupings */
+    const trf_observer *observer; /* of the pass, or NULL */
 };
 
 struct trf_report {
@@ -55,13 +57,16 @@ struct trf_report {
 };
 
 /* Sees the events of a report's pass, in time order. */
-typedef struct {
+struct trf_observer {
     uint32_t kinds;
     bool durations_suffice;
     bool (*start)(void *context, trf_trace *trace); /* once the trace is open */
     void (*feed)(void *context, const trf_event *events, size_t count);
+    /* If set, the causal analysis feeds it instead, on the clocks that its reports use: in order on
+     * each timeline only, and from the first event again after each call of this. */
+    void (*restart)(void *context);
     void *context;
-} trf_observer;
+};
 
 /* As trf_report_run, for code that builds on the tables. Reports that need timestamps are left out
  * if the trace has none. `observer` may be NULL. */

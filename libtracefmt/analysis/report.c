@@ -99,7 +99,7 @@ static bool plan(pass *job, const char *const *names, const char *by)
             return refuse_team(log, *type);
         if (is_requested(job, *type))
             continue;
-        trf_request request = {.type = *type};
+        trf_request request = {.type = *type, .observer = job->observer};
         regrouped |= choose_grouping(&request, by);
         const size_t choice[] = {(size_t)(type - trf_report_types), request.grouping};
         trf_add_to_fingerprint(job->trace, choice, sizeof choice);
@@ -152,7 +152,7 @@ static void fold_strand(void *context, unsigned worker, size_t task)
          !trf_failed(&job->trace->log) && (count = strand->read(strand, batch, TRF_BATCH));) {
         for (size_t i = 0; i < job->running_count; i++)
             feed(&job->running[i], worker, batch, count);
-        if (job->observer)
+        if (job->observer && !job->observer->restart)
             job->observer->feed(job->observer->context, batch, count);
         trf_count_progress(job->trace, worker, count);
     }

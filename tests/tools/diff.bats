@@ -109,7 +109,7 @@ END
 
 @test "runs may be piped and selected, and are never overwritten" {
     trmerge "$SAMPLES/ring" -o ring.trs
-    run -0 trdiff --json --ranks 0,1 --size 1000 - <(cat ring.trs) < ring.trs
+    run -0 trdiff --json --ranks 0,1 --size 1000 - <(trmerge "$SAMPLES/ring") < ring.trs
     assert_equal "$(jq -c '[.volume[].after]' <<< "$(grep -v ^trdiff: <<< "$output")")" "[5,5000]"
     run -2 trdiff "$SAMPLES/ring" ring.trs -o ring.trs
     assert_output --partial "is part of the input"

@@ -90,11 +90,11 @@ static void collective(run *one, uint32_t rank, int64_t from, int64_t to, const 
 
 static void analyse(run *one)
 {
-    const trf_request requests[] = {{&trf_diagnosis_report, 0},
-                                    {&trf_efficiency_report, 0},
-                                    {&trf_wait_states_report, 0},
-                                    {&trf_critical_path_report, 0},
-                                    {&trf_root_cause_report, 0}};
+    const trf_request requests[] = {{.type = &trf_diagnosis_report},
+                                    {.type = &trf_efficiency_report},
+                                    {.type = &trf_wait_states_report},
+                                    {.type = &trf_critical_path_report},
+                                    {.type = &trf_root_cause_report}};
     const trf_analysis *analysis = trf_diagnosis_report.analysis;
     void *state = analysis->create(one->trace, requests, TRF_COUNT_OF(requests));
     trf_strand *events = trf_sorter_finish(&one->events);

@@ -40,7 +40,7 @@ static void *create(trf_trace *trace, const trf_request *requests, size_t count)
     for (size_t i = 0; i < count; i++)
         if (requests[i].type == &trf_diagnosis_report && has_devices(&trace->defs))
             job->devices = trf_device_report.analysis->create(trace, NULL, 0);
-    if (trf_recorder_init(&job->recorder, trace))
+    if (trf_recorder_init(&job->recorder, trace, requests->observer))
         return job;
     destroy(job);
     return NULL;

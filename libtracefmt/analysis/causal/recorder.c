@@ -7,10 +7,11 @@ enum { OPENING_EVENTS = 128 << 10, OPENING_EVENTS_A_RANK = 64, MAX_WAITING_RECEI
 /* Less unexplained MPI time than this share of the run is not worth a note. */
 static const double notable_share = 0.01;
 
-bool trf_recorder_init(trf_recorder *recorder, trf_trace *trace)
+bool trf_recorder_init(trf_recorder *recorder, trf_trace *trace, const trf_observer *observer)
 {
     *recorder = (trf_recorder){.trace = trace,
                                .history = trf_history_new(trace),
+                               .follower = observer && observer->restart ? observer : NULL,
                                .opening_left = OPENING_EVENTS +
                                                OPENING_EVENTS_A_RANK * trace->defs.ranks.count};
     trf_reread_init(&recorder->again, trace);
@@ -31,17 +32,24 @@ void trf_recorder_free(trf_recorder *recorder)
     trf_forecast_free(&recorder->forecast);
 }
 
+static void record_as_timed(trf_recorder *recorder, const trf_event *events, size_t count)
+{
+    trf_history_record(recorder->history, events, count);
+    if (recorder->follower && count)
+        recorder->follower->feed(recorder->follower->context, events, count);
+}
+
 static void record(trf_recorder *recorder, const trf_event *events, size_t count)
 {
     if (!recorder->forecast.of) {
-        trf_history_record(recorder->history, events, count);
+        record_as_timed(recorder, events, count);
         return;
     }
     trf_event corrected[TRF_BATCH / 4];
     for (size_t done = 0, some; done < count; done += some) {
         some = TRF_MIN(count - done, TRF_COUNT_OF(corrected));
         trf_apply_forecast(&recorder->forecast, events + done, some, corrected);
-        trf_history_record(recorder->history, corrected, some);
+        record_as_timed(recorder, corrected, some);
     }
 }
 
@@ -51,6 +59,8 @@ static void record_anew(trf_recorder *recorder, trf_strand *events, bool by_timi
     trf_history *history = recorder->history = events ? trf_history_new(recorder->trace) : NULL;
     if (history) {
         history->collectives.by_timing |= by_timing;
+        if (recorder->follower)
+            recorder->follower->restart(recorder->follower->context);
         trf_event batch[TRF_BATCH];
         for (size_t count;
              !trf_failed(history->log) && (count = events->read(events, batch, TRF_BATCH));)

@@ -5,6 +5,7 @@
 #ifndef TRF_ANALYSIS_CAUSAL_RECORDER_H
 #define TRF_ANALYSIS_CAUSAL_RECORDER_H
 
+#include "analysis/analysis.h"
 #include "analysis/causal/history.h"
 #include "pipeline/reread.h"
 #include "transform/clock_forecast.h"
@@ -16,9 +17,10 @@ typedef struct {
     trf_run opening;
     size_t opening_left; /* events of communication */
     trf_forecast forecast;
+    const trf_observer *follower; /* sees what the history records; or NULL */
 } trf_recorder;
 
-bool trf_recorder_init(trf_recorder *recorder, trf_trace *trace);
+bool trf_recorder_init(trf_recorder *recorder, trf_trace *trace, const trf_observer *observer);
 void trf_recorder_free(trf_recorder *recorder);
 
 void trf_recorder_feed(trf_recorder *recorder, const trf_event *events, size_t count);

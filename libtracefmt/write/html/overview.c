@@ -81,6 +81,14 @@ void trf_overview_free(trf_overview *overview)
     trf_stacks_free(&overview->stacks);
 }
 
+void trf_overview_restart(void *overview)
+{
+    trf_trace *trace = ((trf_overview *)overview)->trace;
+    trf_overview_free(overview);
+    *(trf_overview *)overview = (trf_overview){0};
+    trf_overview_start(overview, trace);
+}
+
 /* The span is not known before the end, so columns are joined in pairs whenever they run out. */
 static void widen_columns(trf_overview *view)
 {
@@ -145,10 +153,13 @@ static inline void take_call(trf_overview *view, const trf_event *event)
 void trf_overview_feed(void *overview, const trf_event *events, size_t count)
 {
     trf_overview *view = overview;
+    if (trf_failed(&view->trace->log))
+        return;
     if (!view->has_events)
-        view->start = events[0].time;
+        view->start = view->end = events[0].time;
     view->has_events = true;
-    view->end = events[count - 1].time;
+    for (size_t i = 0; i < count; i++)
+        view->end = TRF_MAX(view->end, events[i].time);
     while ((view->end - view->start) >> view->shift >= TRF_OVERVIEW_COLUMNS)
         widen_columns(view);
     for (const trf_event *event = events; event < events + count; event++) {

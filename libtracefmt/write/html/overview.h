@@ -47,9 +47,10 @@ typedef struct {
     unsigned shift; /* a column is 2 to this power nanoseconds wide */
 } trf_overview;
 
-/* The two functions of a trf_observer. The overview starts zeroed. */
+/* The functions of a trf_observer. The overview starts zeroed. */
 bool trf_overview_start(void *overview, trf_trace *trace);
 void trf_overview_feed(void *overview, const trf_event *events, size_t count);
+void trf_overview_restart(void *overview);
 void trf_overview_free(trf_overview *overview);
 
 #endif

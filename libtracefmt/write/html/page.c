@@ -10,7 +10,7 @@ static const char style[] =
     "body{font:15px/1.45 system-ui,sans-serif;color:#1b1f24;background:#fff;max-width:1192px;"
     "margin:24px auto;padding:0 20px;overflow-wrap:anywhere;print-color-adjust:exact}\n"
     "h1{font-size:24px;margin:0}h2{font-size:17px;margin:22px 0 8px}p{margin:4px 0}\n"
-    "dl{display:flex;flex-wrap:wrap;gap:4px 26px;margin:10px 0}dd{margin:0;font-weight:600}\n"
+    "dl{display:flex;flex-wrap:wrap;gap:4px 18px;margin:10px 0}dd{margin:0;font-weight:600}\n"
     "dt,figcaption p,.remark,.note{color:#525a65;font-size:13px}\n"
     "#verdict,.damage{border-left:4px solid #0072b2;background:#f3f7fa;padding:8px 14px}\n"
     "#verdict p{white-space:pre-wrap}.damage{border-color:#c24e00;background:#fdf1e8}\n"
@@ -25,7 +25,9 @@ static const char style[] =
     "margin-right:16px;font-size:13px}\n"
     ".stroke{border:0;padding:0}.stroke::before{content:'';display:inline-block;width:18px;"
     "border-top:3px solid #000;margin:0 5px 3px 0}.dashed::before{border-top:2px dashed #000}\n"
-    "section{overflow-x:auto}table{border-collapse:collapse;font-size:14px;margin:6px 0}\n"
+    "section{overflow-x:auto}.tiles "
+    ".remark{max-width:60ch}#efficiency{width:100%}table{border-collapse:collapse;font-size:14px;"
+    "margin:6px 0}\n"
     "th,td{padding:3px 12px;text-align:left;vertical-align:top}td{min-width:4em}\n"
     "th{border-bottom:1px solid #8a929c;white-space:nowrap}tr:nth-child(even){background:#f5f6f8}\n"
     ".n{text-align:right;white-space:nowrap;min-width:0;font-variant-numeric:tabular-nums}\n";
@@ -49,6 +51,15 @@ static void write_cell(trf_markup *page, const char *tag, trf_column_type type, 
                 text.start);
 }
 
+static void write_heading(trf_markup *page, const char *tag, trf_column_type type, trf_span name)
+{
+    char words[64];
+    size_t length = TRF_MIN(name.length, sizeof words);
+    for (size_t i = 0; i < length; i++)
+        words[i] = (char)(name.start[i] == '_' ? ' ' : name.start[i]);
+    write_cell(page, tag, type, (trf_span){words, length});
+}
+
 static trf_span shown_cell(const trf_table *table, size_t row, size_t column, trf_quantity *room)
 {
     return trf_span_of(
@@ -62,54 +73,80 @@ static void write_grid(trf_markup *page, const trf_table *table)
     for (size_t row = 0; row <= trf_table_rows(table); row++) {
         trf_tag(page, "tr", NULL);
         for (size_t i = 0; i < table->column_count; i++)
-            write_cell(page, row ? "td" : "th", table->columns[i].type,
-                       row ? shown_cell(table, row - 1, i, &room)
-                           : trf_show_heading(&table->columns[i]));
+            if (row)
+                write_cell(page, "td", table->columns[i].type,
+                           shown_cell(table, row - 1, i, &room));
+            else
+                write_heading(page, "th", table->columns[i].type,
+                              trf_show_heading(&table->columns[i]));
         trf_end_tag(page);
         trf_verbatim(page, "\n");
     }
     trf_end_tag(page);
 }
 
-static void write_list(trf_markup *page, const trf_table *table)
+static void write_fact(trf_markup *page, trf_column column, trf_cell cell)
 {
     trf_quantity room;
+    trf_tag(page, "div", NULL);
+    write_heading(page, "dt", TRF_COLUMN_TEXT, trf_show_heading(&column));
+    trf_element(page, "dd", NULL, "%s", trf_show_cell(cell, column.type, &room));
+    trf_end_tag(page);
+}
+
+/* Its one column of values holds both seconds and shares. */
+static void write_efficiency(trf_markup *page, const trf_table *table)
+{
+    trf_tag(page, "dl", NULL);
+    for (size_t row = 0; row < trf_table_rows(table); row++) {
+        const char *name = trf_table_text(table, row, "metric");
+        trf_cell value = *trf_table_cell(table, row, "value");
+        if (trf_ends_with(name, "_s") && fabs(value.real) < 9e9)
+            write_fact(page, (trf_column){name, TRF_COLUMN_TIME},
+                       TRF_INTEGER_CELL(llround(value.real * 1e9)));
+        else if (!isnan(value.real))
+            write_fact(page, (trf_column){name, TRF_COLUMN_SHARE}, value);
+    }
+    trf_end_tag(page);
+}
+
+static void write_list(trf_markup *page, const trf_table *table)
+{
     trf_tag(page, "dl", NULL);
     for (size_t i = 0; i < table->column_count; i++) {
         trf_cell cell = trf_table_row(table, 0)[i];
         trf_column_type type = table->columns[i].type;
-        if (trf_cell_is_empty(cell, type) || (type < TRF_COLUMN_REAL && !cell.integer))
-            continue;
-        trf_tag(page, "div", NULL);
-        write_cell(page, "dt", TRF_COLUMN_TEXT, trf_show_heading(&table->columns[i]));
-        write_cell(page, "dd", TRF_COLUMN_TEXT, shown_cell(table, 0, i, &room));
-        trf_end_tag(page);
+        if (!trf_cell_is_empty(cell, type) && (type >= TRF_COLUMN_REAL || cell.integer))
+            write_fact(page, table->columns[i], cell);
     }
     trf_end_tag(page);
+}
+
+static bool is_named(const trf_table *table, const char *name)
+{
+    return strcmp(table->name, name) == 0;
 }
 
 static void write_table(trf_markup *page, trf_table *table, size_t max_rows)
 {
     for (size_t i = 0; i < TRF_COUNT_OF(largest_first) && trf_table_rows(table) > max_rows; i++)
-        if (strcmp(table->name, largest_first[i].table) == 0)
+        if (is_named(table, largest_first[i].table))
             trf_table_sort(table, trf_table_column(table, largest_first[i].column));
-    trf_table_keep_first(table, max_rows);
+    if (!is_named(table, "efficiency"))
+        trf_table_keep_first(table, max_rows);
     trf_tag(page, "section", NULL);
     trf_attribute(page, "id", "%s", table->name);
     if (table->title && table->column_count)
         trf_element(page, "h2", NULL, "%s", table->title);
-    if (trf_table_rows(table))
+    if (is_named(table, "efficiency"))
+        write_efficiency(page, table);
+    else if (trf_table_rows(table))
         (table->sideways ? write_list : write_grid)(page, table);
     for (size_t i = 0; i < table->remarks.count; i++)
         trf_element(page, "p", table->column_count ? "remark" : NULL, "%s",
                     table->remarks.items[i]);
     trf_end_tag(page);
     trf_verbatim(page, "\n");
-}
-
-static bool is_named(const trf_table *table, const char *name)
-{
-    return strcmp(table->name, name) == 0;
 }
 
 static bool comes_first(const trf_table *table)
@@ -207,6 +244,7 @@ trf_status trf_write_html(trf_trace *trace, const char *path, const char *const 
                                    .durations_suffice = true,
                                    .start = trf_overview_start,
                                    .feed = trf_overview_feed,
+                                   .restart = trf_overview_restart,
                                    .context = &view};
     trf_report *report = trf_report_gather(trace, names, &observer);
     trf_output *output = report ? trf_create_output(trace, path, TRF_OUTPUT_TEXT) : NULL;
