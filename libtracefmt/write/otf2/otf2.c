@@ -42,6 +42,8 @@ static bool open_archive(otf2_writer *writer, const otf2_place *place)
 {
     static const OTF2_FlushCallbacks flushing = {.otf2_pre_flush = flush_unless_broken};
     static const OTF2_MemoryCallbacks memory = {give_chunk, take_chunk};
+    /* libotf2 makes each folder of its path, also one that a signal has just had removed. */
+    trf_hold_stages();
     /* A reader holds a chunk for each location, so they are as small as can be. */
     OTF2_Archive *archive = writer->archive =
         OTF2_Archive_Open(place->stage.path, place->name, OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
@@ -52,6 +54,7 @@ static bool open_archive(otf2_writer *writer, const otf2_place *place)
                   OTF2_Pthread_Archive_SetLockingCallbacks(archive, NULL) ||
                   OTF2_Archive_SetCreator(archive, TRF_OTF2_CREATOR TRF_VERSION) ||
                   OTF2_Archive_OpenEvtFiles(archive);
+    trf_release_stages();
     return trf_otf2_check(writer, failed ? OTF2_ERROR_INVALID : OTF2_SUCCESS);
 }
 
