@@ -57,6 +57,14 @@ bool trf_next_line(trf_lines *lines, trf_span *line)
     }
 }
 
+void trf_doubt_last_line(const trf_lines *lines)
+{
+    if (lines->unterminated)
+        trf_note(lines->input->files->log,
+                 "%s: line %ju has no line end; if the file was cut there, its last value is short",
+                 lines->input->name, (uintmax_t)lines->number);
+}
+
 void trf_lines_free(trf_lines *lines)
 {
     free(lines->buffer.items);

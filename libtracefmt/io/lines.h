@@ -17,6 +17,9 @@ typedef struct {
 
 /* Start with `trf_lines lines = {.input = input}`. False at the end or on failure. */
 bool trf_next_line(trf_lines *lines, trf_span *line);
+/* For a format without an end mark, once its last line has been accepted: an editor's missing line
+ * end cannot be told from a cut in the last value, so the user is told. */
+void trf_doubt_last_line(const trf_lines *lines);
 void trf_lines_free(trf_lines *lines);
 
 /* The length of the mark at the start of a text, or 0. That of UTF-16 fails the job. */

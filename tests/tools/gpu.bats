@@ -186,6 +186,15 @@ pipeline_on() {
     done
 }
 
+@test "ids that a data frame made real, and headers spelt as words, still tie launches" {
+    sed -E '5,8s/$/.0/; 3s/Correlation_ID/Correlation Id/' "$GPU/nvprof.csv" > frame.csv
+    same_text <(trdump frame.csv) <(trdump "$GPU/nvprof.csv")
+    sed -E '2,4s/("(pid|tid|correlation)": [0-9]+)/\1.0/g' "$GPU/pytorch.json" > frame.json
+    same_text <(trdump frame.json) <(trdump "$GPU/pytorch.json")
+    run -1 trinfo < <(sed 's/"dur": 10.001/"dur": NaN/' "$GPU/pytorch.json")
+    assert_output --regexp 'Near: .*"dur": NaN'
+}
+
 @test "numbers that a spreadsheet spoilt are refused, with the cause" {
     sed 's/8000000000003000/8E+15/' "$GPU/rocprofv3/70_kernel_trace.csv" > rounded.csv
     run -2 trinfo rounded.csv

@@ -225,8 +225,10 @@ static void take_line(atp_file *file, trf_span line)
         take_setting(file, line);
     } else if (file->section != SKIPPED) {
         const char *wanted = take_block_line(file, line);
-        if (!wanted)
+        if (!wanted) {
+            trf_doubt_last_line(&file->lines);
             return;
+        }
         trf_damage(file->defs->log,
                    "%s: line %ju: expected %s; the rest of this section is left out",
                    file->lanes.file, (uintmax_t)file->lines.number, wanted);

@@ -1,9 +1,11 @@
 #include "read/chrome/json.h"
 
+#include <stdio.h>
 #include <yajl/yajl_parse.h>
 
 #include "base/bytes.h"
 #include "model/definitions.h"
+#include "read/lanes/decimal.h"
 
 enum { KEPT_BYTES = TRF_MAX_NAME_BYTES + 1 }; /* of a value: enough to know that it is cut */
 enum { NO_FIELD = CHROME_FIELD_COUNT, ARGS_FIELD, FIRST_SYNONYM };
@@ -173,6 +175,14 @@ static int on_value(void *context, const char *text, size_t length)
     return true;
 }
 
+static int on_number(void *context, const char *text, size_t length)
+{
+    /* A counter's reading stays real. */
+    bool is_field = ((parser *)context)->field < NO_FIELD;
+    return on_value(context, text,
+                    is_field ? trf_without_zero_fraction((trf_span){text, length}).length : length);
+}
+
 static int on_string(void *context, const unsigned char *text, size_t length)
 {
     return on_value(context, (const char *)text, length);
@@ -269,7 +279,7 @@ static int on_array_end(void *context)
 
 static const yajl_callbacks callbacks = {.yajl_null = on_null,
                                          .yajl_boolean = on_boolean,
-                                         .yajl_number = on_value,
+                                         .yajl_number = on_number,
                                          .yajl_string = on_string,
                                          .yajl_start_map = on_map,
                                          .yajl_map_key = on_key,
@@ -289,12 +299,19 @@ static void report_fault(const parser *json, uintmax_t place, trf_span cause)
                  cause.start);
 }
 
+/* The text around the fault shows what yajl's words do not, such as a NaN. */
 static void report_syntax(const parser *json)
 {
+    enum { SHOWN_BYTES = 12 }; /* on each side */
     unsigned char *cause = yajl_get_error(json->yajl, false, NULL, 0);
+    trf_span words = trf_trim(trf_span_of(cause ? (const char *)cause : "invalid JSON."));
+    size_t at = TRF_MIN(yajl_get_bytes_consumed(json->yajl), json->chunk.length);
+    size_t from = at - TRF_MIN(at, (size_t)SHOWN_BYTES);
+    char text[256];
+    snprintf(text, sizeof text, "%.*s Near: %.*s", (int)words.length, words.start,
+             (int)(TRF_MIN(at + SHOWN_BYTES, json->chunk.length) - from), json->chunk.start + from);
     if (!trf_failed(json->log))
-        report_fault(json, place_of(json),
-                     trf_trim(trf_span_of(cause ? (const char *)cause : "invalid JSON")));
+        report_fault(json, place_of(json), trf_span_of(text));
     yajl_free_error(json->yajl, cause);
 }
 

@@ -125,6 +125,22 @@ void trf_log_split(trf_span line, char separator, char *room, trf_log_row *row)
     }
 }
 
+static int folded(char letter)
+{
+    return letter == ' ' || letter == '-'   ? '_'
+           : letter >= 'A' && letter <= 'Z' ? letter | ' '
+                                            : letter;
+}
+
+/* "Correlation Id" is Correlation_ID. */
+static bool names_column(trf_span cell, const char *name)
+{
+    size_t at = 0;
+    while (at < cell.length && name[at] && folded(cell.start[at]) == folded(name[at]))
+        at++;
+    return at == cell.length && !name[at];
+}
+
 static bool find_columns(const trf_log_row *row, trf_log_header *header)
 {
     unsigned found = 0;
@@ -132,7 +148,7 @@ static bool find_columns(const trf_log_row *row, trf_log_header *header)
         const char *name = header->table->columns[field];
         header->columns[field] = SIZE_MAX;
         for (size_t i = TRF_MIN(row->count, (size_t)TRF_LOG_MAX_COLUMNS); name && i-- > 0;) {
-            if (trf_span_is_any_case(row->cells[i], name)) {
+            if (names_column(row->cells[i], name)) {
                 header->columns[field] = i;
                 found |= 1U << field;
             }

@@ -185,7 +185,9 @@ static void take_line(log_file *file, trf_span line)
         take_nvprof_line(file, text);
     else if (!table || table->refusal)
         take_header(file, line);
-    else if (!take_row(file, line) && !take_header(file, line))
+    else if (take_row(file, line))
+        trf_doubt_last_line(&file->lines);
+    else if (!take_header(file, line))
         trf_say(&file->set->lanes.trace->log,
                 file->lines.unterminated && file->reader.rows ? TRF_DAMAGE : TRF_ERROR,
                 "%s: line %ju%s: %s", file->lines.input->name, (uintmax_t)file->lines.number,

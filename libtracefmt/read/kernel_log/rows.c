@@ -62,18 +62,10 @@ static bool read_fraction(trf_log_reader *reader, const trf_span *fields, trf_lo
            blame(reader, fields, field, "is not a plain number from 0 up");
 }
 
-/* As a column with empty cells comes back from a data frame. */
-static trf_span without_zero_fraction(trf_span number)
-{
-    if (number.length > 2 && !memcmp(number.start + number.length - 2, ".0", 2))
-        number.length -= 2;
-    return number;
-}
-
 static bool read_whole(trf_log_reader *reader, const trf_span *fields, trf_log_field field,
                        int64_t *value)
 {
-    if (trf_parse_integer(without_zero_fraction(fields[field]), value) && *value >= 0 &&
+    if (trf_parse_integer(trf_without_zero_fraction(fields[field]), value) && *value >= 0 &&
         *value <= TRF_TIME_LIMIT)
         return true;
     return blame(reader, fields, field,
@@ -208,7 +200,7 @@ static uint32_t lane_of(trf_log_reader *reader, const trf_span *fields, trf_role
                         fields[on_host ? LOG_THREAD : LOG_QUEUE]};
     trf_key key = {(uint64_t)reader->rank << 8 | table->content, 0};
     for (size_t i = 0; i < TRF_COUNT_OF(parts); i++) {
-        parts[i] = without_zero_fraction(parts[i]);
+        parts[i] = trf_without_zero_fraction(parts[i]);
         key.low = XXH3_64bits_withSeed(parts[i].start, parts[i].length, key.low + 1);
     }
     uint32_t lane = trf_index_find(&reader->lanes->lane_ids, key);
@@ -241,8 +233,9 @@ bool trf_log_take_row(trf_log_reader *reader, const trf_span *fields)
     trf_role role = role_of(table, fields);
     if (role == TRF_ROLE_KERNEL)
         interval.bytes = TRF_UNKNOWN;
-    interval.tie = trf_tie_of((uint32_t)reader->rank,
-                              fields[LOG_CORRELATION].length ? fields[LOG_CORRELATION] : id);
+    interval.tie = trf_tie_of(
+        (uint32_t)reader->rank,
+        trf_without_zero_fraction(fields[LOG_CORRELATION].length ? fields[LOG_CORRELATION] : id));
     interval.lane = lane_of(reader, fields, role);
     interval.label = trf_label_named(reader->lanes, name, trf_group_of_role(role), role);
     trf_add_interval(reader->lanes, &interval);

@@ -153,6 +153,8 @@ static void read_file(trf_legacy_log *log, trf_input *input)
         trf_damage(notices, "%s: line %ju: the file ends after %jd of its %jd events", input->name,
                    (uintmax_t)file.lines.number, (intmax_t)file.events,
                    (intmax_t)file.promised_events);
+    else
+        trf_doubt_last_line(&file.lines);
     trf_lines_free(&file.lines);
     trf_input_close(input);
 }
