@@ -48,12 +48,19 @@ are merged; no two may hold the same timeline.
 |  trs
 :  Our own stream: *trs*(5)
 
+No name inside a file leads out of the trace's folder, though symbolic links are followed.
+A file that is cut off gives its whole part and status 1, or status 2 if it is a stream or
+nothing can be read without the rest. Kernel logs and _.atp_ files have no end mark: a cut
+between their rows or sections cannot be seen, and a last line without a line end is used,
+with a note.
+
 # OUTPUTS
 
 Results go to standard output or to *-o*, and all else to standard error. A file given
 with *-o* appears whole or not at all, also on a signal or a full disk. It is never a
 file of the input, nor an existing file that is named as only a tracer names them.
-Binary output to a terminal is refused.
+Binary output to a terminal is refused. Only SIGKILL or a crash can leave an unfinished
+output behind, under a name that starts with _.tracefmt-_.
 
 A message on standard error is a _note_, which bears on the result; _damaged_, for a part
 of the input that could not be used (status 1); or an _error_ (status 2). A tracer's
