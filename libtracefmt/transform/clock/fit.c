@@ -168,7 +168,7 @@ static void choose(const fitting *job, score best, trf_fit *fit)
 void trf_fit_clocks(trf_log *log, const trf_series *series, size_t count, trf_fit *fit)
 {
     fitting job = {.log = log, .series = series, .count = count, .clocks = fit->clocks};
-    score recorded = score_of(&job, fit->of);
+    score recorded = count ? score_of(&job, fit->of) : (score){0, INT64_MAX};
     fit->margin = recorded.margin;
     if (recorded.margin >= 0)
         return;

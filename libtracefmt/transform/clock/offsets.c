@@ -78,14 +78,19 @@ static double raise_clocks(solver *solve)
 {
     qsort(solve->bounds, solve->count, sizeof *solve->bounds, compare_bounds);
     solve->work = 0;
+    size_t sweeps = 0;
     for (bool restart = true, upwards = true; solve->work < MAX_WORK; upwards = !upwards) {
         if (restart) {
+            sweeps = 0;
             memset(solve->shifts, 0, solve->clocks * sizeof *solve->shifts);
             memset(solve->raised_by, 0xFF, solve->clocks * sizeof *solve->raised_by);
         }
         if (!relax(solve, upwards))
             break;
         restart = yield_to_cycles(solve);
+        /* By now a cycle has shown, unless its sum is beyond 64 bits. */
+        if (!restart && ++sweeps > 2 * solve->count + 2)
+            solve->work = MAX_WORK;
     }
     double total = solve->work < MAX_WORK ? 0 : INFINITY;
     for (size_t i = 0; i < solve->clocks; i++)

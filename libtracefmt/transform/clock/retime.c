@@ -32,6 +32,8 @@ static void move_event(retimer *job, trf_event *event, int64_t time)
         *enter = (last_enter){event->time, time};
     else if (event->kind == TRF_COMMAND && event->time - enter->recorded == event->duration)
         event->duration = time - enter->now;
+    if (event->kind == TRF_COMMAND || event->kind == TRF_LAUNCH)
+        event->duration = TRF_MIN(event->duration, time + TRF_TIME_LIMIT);
     event->time = time;
     trf_sorter_add(&job->sorter, event, 1);
 }
