@@ -34,6 +34,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 LIBRARY_OBJECTS := $(call objects,$(sort $(shell find libtracefmt -name '*.c')))
 COMMON_OBJECTS := $(call objects,$(wildcard tools/common/*.c))
 SUPPORT_OBJECTS := $(call objects,$(wildcard tests/support/*.c))
+HARNESS_OBJECTS := $(call objects,tests/fuzz/harness.c tests/fuzz/jobs.c)
 available = $(if $(MPICC),$(wildcard $(1)),$(filter-out $(wildcard */*-mpi.*),$(wildcard $(1))))
 TOOLS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(call available,tools/*.c))
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c tests/programs/*.c))
@@ -81,7 +82,14 @@ $(BUILD)/tidy/tools/trreport-mpi: private LANGUAGE += \
 
 $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(SUPPORT_OBJECTS) $(STATIC)
 	@mkdir -p $(@D)
-	$(LINK) $^ $(LIBS) -lcmocka -o $@
+	$(LINK) $(filter %.o,$^) $(STATIC) $(LIBS) -lcmocka -o $@
+
+$(BUILD)/tests/unit/fuzz_findings: $(HARNESS_OBJECTS)
+
+# Needs CC=clang and SANITIZE=address,undefined,fuzzer-no-link.
+$(BUILD)/tests/fuzz/fuzzer: $(BUILD)/obj/tests/fuzz/fuzzer.o $(HARNESS_OBJECTS) $(STATIC)
+	@mkdir -p $(@D)
+	$(LINK) -fsanitize=fuzzer $^ $(LIBS) -o $@
 
 # A line "@include NAME" stands for man/parts/NAME.scd, and "@example NAME" for examples/NAME.c.
 $(BUILD)/man/%: man/%.scd $(wildcard man/parts/*.scd examples/*.c)
