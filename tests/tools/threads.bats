@@ -56,6 +56,11 @@ alike() {
     cmp one four
 }
 
+@test "long JSON is parsed in slices" {
+    tr2perfetto -q --json "$BATS_FILE_TMPDIR/tau" -o run.json
+    alike trmerge run.json
+}
+
 @test "a failure in one thread stops the others" {
     run -2 trdump --jobs 4 "$BATS_FILE_TMPDIR/tau" -o /dev/full
     head -c 400000 "$BATS_FILE_TMPDIR/run.trs" > cut.trs
