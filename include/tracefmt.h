@@ -251,7 +251,7 @@ TRF_API const trf_function *trf_function_at(const trf_trace *trace, uint32_t id)
 TRF_API const trf_counter *trf_counter_at(const trf_trace *trace, uint32_t id);
 TRF_API const trf_communicator *trf_communicator_at(const trf_trace *trace, uint32_t id);
 TRF_API const trf_metadata *trf_metadata_at(const trf_trace *trace, size_t index);
-/* The time of the first event, from which all times shown to users count. */
+/* After trf_open: the time of the first event, from which all times shown to users count. */
 TRF_API int64_t trf_start_time(const trf_trace *trace);
 
 /* ---- Writing ----

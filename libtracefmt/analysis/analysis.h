@@ -14,6 +14,7 @@ typedef struct {
     /* It applies trace->selection to messages or collectives; see transform/selection.h. */
     bool selects_by_itself;
     bool durations_suffice; /* it shows no points in time if the trace is untimed */
+    bool ignores_start;     /* it never looks at trace->start */
     /* Gets the requests for all its reports, so that they share their work. NULL on failure. */
     void *(*create)(trf_trace *trace, const trf_request *requests, size_t count);
     /* Must ignore kinds that it did not ask for. */

@@ -134,6 +134,7 @@ static void finish(void *state, const trf_request *request, trf_report *report)
 static const trf_analysis analysis = {
     .needs = {TRF_COLLECTIVES, TRF_ORDER_LOCATION},
     .durations_suffice = true,
+    .ignores_start = true,
     .selects_by_itself = true,
     .create = create,
     .feed = feed,

@@ -184,6 +184,7 @@ static void finish(void *state, const trf_request *request, trf_report *report)
 static const trf_analysis analysis = {
     .needs = {TRF_CALLS, TRF_ORDER_LOCATION},
     .durations_suffice = true,
+    .ignores_start = true,
     .create = create,
     .feed = feed,
     .absorb = absorb,

@@ -316,6 +316,7 @@ static void finish(void *state, const trf_request *request, trf_report *report)
 static const trf_analysis analysis = {
     .needs = {TRF_MESSAGES, TRF_ORDER_PAIRS},
     .durations_suffice = true,
+    .ignores_start = true,
     .selects_by_itself = true,
     .create = create,
     .feed = feed,

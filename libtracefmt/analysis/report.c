@@ -4,6 +4,8 @@
 
 #include "analysis/analysis.h"
 #include "base/workers.h"
+#include "order/merge.h"
+#include "order/tap.h"
 #include "pipeline/exchange.h"
 #include "pipeline/pipeline.h"
 #include "pipeline/team.h"
@@ -16,8 +18,9 @@ typedef struct {
     const trf_analysis *analysis;
     trf_request requests[MAX_REQUESTS];
     size_t request_count;
-    void *states[TRF_MAX_WORKERS];
-    trf_exchange exchange; /* if its events go to other members first */
+    void *states[TRF_MAX_TAP_THREADS]; /* by thread; the unused come last */
+    bool is_tapped;                    /* it is fed before the merge */
+    trf_exchange exchange;             /* if its events go to other members first */
 } running_analysis;
 
 typedef struct {
@@ -27,6 +30,7 @@ typedef struct {
     running_analysis running[MAX_REQUESTS];
     size_t running_count;
     unsigned workers;
+    trf_tap tap; /* in use if it passes any kinds */
     const trf_observer *observer;
     bool skips_timed_reports; /* if the trace is untimed */
 } pass;
@@ -122,6 +126,50 @@ static trf_needs joint_needs(const pass *job)
     return job->observer ? (trf_needs){needs.kinds | job->observer->kinds, TRF_ORDER_TIME} : needs;
 }
 
+static bool create_state(trf_trace *trace, running_analysis *one, unsigned thread)
+{
+    if (!one->states[thread])
+        one->states[thread] = one->analysis->create(trace, one->requests, one->request_count);
+    return one->states[thread] != NULL;
+}
+
+static bool create_tapped(void *context, unsigned thread)
+{
+    pass *job = context;
+    for (running_analysis *one = job->running; one < job->running + job->running_count; one++)
+        if (one->is_tapped && !create_state(job->trace, one, thread))
+            return false;
+    return true;
+}
+
+static void feed_tapped(void *context, unsigned thread, const trf_event *events, size_t count)
+{
+    const pass *job = context;
+    for (const running_analysis *one = job->running; one < job->running + job->running_count; one++)
+        if (one->is_tapped)
+            one->analysis->feed(one->states[thread], events, count);
+}
+
+/* If messages alone need an order, only they are merged. */
+static bool plan_tap(pass *job, trf_needs needs)
+{
+    uint32_t paired = 0;
+    if (needs.order != TRF_ORDER_TIME || job->observer || job->trace->team ||
+        job->trace->transforms.count)
+        return false;
+    for (size_t i = 0; i < job->running_count; i++) {
+        trf_needs own = job->running[i].analysis->needs;
+        if (own.order == TRF_ORDER_TIME)
+            return false;
+        paired |= own.order == TRF_ORDER_PAIRS ? own.kinds : 0;
+    }
+    for (running_analysis *one = job->running; one < job->running + job->running_count; one++)
+        one->is_tapped = one->analysis->needs.order == TRF_ORDER_LOCATION;
+    job->tap = (trf_tap){
+        .passed_kinds = paired, .welcome = create_tapped, .show = feed_tapped, .context = job};
+    return true;
+}
+
 static void prepare_selection(const pass *job)
 {
     bool some = false;
@@ -139,7 +187,7 @@ static void feed(running_analysis *one, unsigned worker, const trf_event *events
 {
     if (one->exchange.runs)
         trf_exchange_add(&one->exchange, events, count, one->analysis->home, one->states[0]);
-    else
+    else if (!one->is_tapped)
         one->analysis->feed(one->states[worker], events, count);
 }
 
@@ -182,7 +230,11 @@ static bool open_trace(pass *job)
     for (size_t i = 0; i < job->request_count && !job->skips_timed_reports; i++)
         trace->durations_suffice &= job->requests[i].type->durations_suffice ||
                                     job->requests[i].type->analysis->durations_suffice;
-    if (!trf_start(trace, joint_needs(job)))
+    trace->ignores_start = !observer && !trace->transforms.count;
+    for (size_t i = 0; i < job->running_count; i++)
+        trace->ignores_start &= job->running[i].analysis->ignores_start;
+    trf_needs needs = joint_needs(job);
+    if (!(plan_tap(job, needs) ? trf_start_unmerged : trf_start)(trace, needs))
         return false;
     if (trace->untimed && job->skips_timed_reports)
         skip_timed_reports(job);
@@ -195,17 +247,20 @@ static bool start_pass(pass *job)
     prepare_selection(job);
     if (!open_trace(job))
         return false;
+    /* The merge starts threads at once, so the first states are made before it. */
+    for (running_analysis *one = job->running; one < job->running + job->running_count; one++)
+        if (!create_state(trace, one, 0))
+            return false;
+    if (job->tap.passed_kinds && trf_tap_strands(trace, &job->tap))
+        trf_add_strand(trace, trf_merge(trace, &trace->strands));
     job->workers = (unsigned)TRF_MAX(1, TRF_MIN(trace->threads, trace->strands.count));
     for (running_analysis *one = job->running; one < job->running + job->running_count; one++)
         if (trace->is_divided && one->analysis->home && trf_exchange_init(&one->exchange, trace))
             job->workers = 1;
-    for (running_analysis *one = job->running; one < job->running + job->running_count; one++) {
-        for (unsigned worker = 0; worker < job->workers; worker++) {
-            one->states[worker] = one->analysis->create(trace, one->requests, one->request_count);
-            if (!one->states[worker])
+    for (running_analysis *one = job->running; one < job->running + job->running_count; one++)
+        for (unsigned worker = 1; worker < job->workers; worker++)
+            if (!create_state(trace, one, worker))
                 return false;
-        }
-    }
     return !trf_failed(&trace->log);
 }
 
@@ -265,8 +320,9 @@ static bool run_pass(pass *job)
     trf_share_tasks(trace->strands.count, job->workers, fold_strand, job);
     trace->strands.count = 0;
     for (running_analysis *one = job->running; one < job->running + job->running_count; one++)
-        for (unsigned worker = 1; worker < job->workers && !trf_failed(&trace->log); worker++)
-            one->analysis->absorb(one->states[0], one->states[worker]);
+        for (size_t i = 1; i < TRF_COUNT_OF(one->states) && !trf_failed(&trace->log); i++)
+            if (one->states[i])
+                one->analysis->absorb(one->states[0], one->states[i]);
     if (trace->is_divided)
         join_members(job);
     return !trf_failed(&trace->log);
@@ -295,10 +351,13 @@ static void arrange_rows(const trf_report *report, const trf_report_options *opt
 
 static void free_pass(pass *job)
 {
+    /* After a failure, threads may still be feeding the states. */
+    while (job && job->tap.passed_kinds && job->trace->strands.count)
+        trf_close_strand(job->trace->strands.items[--job->trace->strands.count]);
     for (size_t i = 0; job && i < job->running_count; i++) {
         running_analysis *one = &job->running[i];
-        for (unsigned worker = 0; worker < job->workers && one->states[worker]; worker++)
-            one->analysis->destroy(one->states[worker]);
+        for (size_t thread = 0; thread < TRF_COUNT_OF(one->states) && one->states[thread]; thread++)
+            one->analysis->destroy(one->states[thread]);
         trf_exchange_free(&one->exchange);
     }
     free(job);

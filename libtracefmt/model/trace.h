@@ -72,6 +72,7 @@ struct trf_trace {
     const char *format;    /* of the tracer's files, for people */
     int64_t start;         /* of the first event of any kind, asked for or not */
     bool has_start;
+    bool ignores_start; /* the job has no use for it, so a reader need not look for it */
     /* Names an input that has durations but no timestamps. Its reader lays them end to end, and
      * only a consumer that has set `durations_suffice` gets to see that. */
     const char *untimed;

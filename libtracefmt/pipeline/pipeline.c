@@ -27,13 +27,13 @@ static bool open_share(trf_trace *trace)
     return true;
 }
 
-bool trf_start(trf_trace *trace, trf_needs needs)
+bool trf_start_unmerged(trf_trace *trace, trf_needs needs)
 {
     if (trace->is_open)
         return trf_fail(&trace->log, "a trf_trace serves one job, and this one is already open");
     trace->is_open = true;
     trace->wanted_kinds = needs.kinds;
-    trace->needs = needs = needs_of_readers(trace, needs);
+    trace->needs = needs_of_readers(trace, needs);
     trace->batch = TRF_NEW(&trace->log, trf_event, TRF_BATCH);
     if (!(trace->team ? open_share(trace) : trf_open_inputs(trace)))
         return false;
@@ -43,9 +43,16 @@ bool trf_start(trf_trace *trace, trf_needs needs)
             "%s: has durations but no timestamps, so it gives no timeline; use trreport "
             "--deviceprofile or --functionprofile on all of it, or record it again with timestamps",
             trace->untimed);
+    return true;
+}
+
+bool trf_start(trf_trace *trace, trf_needs needs)
+{
+    if (!trf_start_unmerged(trace, needs))
+        return false;
     if (trace->team && trace->team->member && !trace->is_divided)
         return true; /* it has nothing to read */
-    if (needs.order != TRF_ORDER_LOCATION)
+    if (needs_of_readers(trace, needs).order != TRF_ORDER_LOCATION)
         trf_add_strand(trace, trf_merge(trace, &trace->strands));
     for (size_t i = 0; i < trace->transforms.count; i++)
         if (trf_failed(&trace->log) ||

@@ -7,6 +7,8 @@
 
 /* Opens the inputs. Unless the order is TRF_ORDER_LOCATION, the trace then has one strand. */
 bool trf_start(trf_trace *trace, trf_needs needs);
+/* Its first half, which leaves the strands as the readers gave them, and applies no transform. */
+bool trf_start_unmerged(trf_trace *trace, trf_needs needs);
 
 /* As trf_read, but may give kinds that were not asked for. */
 size_t trf_pull(trf_trace *trace, const trf_event **events);

@@ -50,6 +50,7 @@ load otf2
     otf2-print "$OTF2/stencil/traces.otf2" | awk '/^(ENTER|LEAVE) / { print $2, $3 }' | sort -s -k1,1n > theirs
     trdump "$OTF2/stencil" | awk '$4 ~ /^(enter|leave)$/ { print $2, $1 }' | sort -s -k1,1n > ours
     start=$(sort -k2,2n theirs | awk 'NR == 1 { print $2 }')
+    # shellcheck disable=SC2016
     run -0 awk -v rate="$rate" -v start="$start" \
         '{ off = ($2 - start) / rate - $4; near += $1 == $3 && off * off < 1.1e-18 } END { print near, NR }' \
         <(paste -d' ' theirs ours)

@@ -158,9 +158,9 @@ typedef struct {
 static inline void *trf_otf2_find(const otf2_archive *archive, const void *sort, void *items,
                                   size_t count, size_t size, uint64_t id)
 {
-    size_t at = id < count && *(const uint64_t *)((char *)items + id * size) == id
-                    ? id
-                    : trf_index_find(&archive->sparse_ids, (trf_key){(uintptr_t)sort, id});
+    if (items && id < count && *(const uint64_t *)((char *)items + id * size) == id)
+        return (char *)items + id * size;
+    size_t at = trf_index_find(&archive->sparse_ids, (trf_key){(uintptr_t)sort, id});
     return at < count ? (char *)items + at * size : NULL;
 }
 
@@ -170,9 +170,11 @@ static inline void *trf_otf2_find(const otf2_archive *archive, const void *sort,
         archive, &(archive)->sort, (archive)->sort.items, (archive)->sort.count, \
         sizeof *(archive)->sort.items, id))
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `item` is a name to declare
 #define OTF2_EACH(item, vector)                              \
     for (__typeof__(&*(vector).items) item = (vector).items; \
          item && item < (vector).items + (vector).count; item++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* NULL if undefined or empty. */
 static inline const char *trf_otf2_text(const otf2_archive *archive, uint32_t id)

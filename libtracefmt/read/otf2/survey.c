@@ -66,7 +66,9 @@ static void survey_location(void *context, unsigned worker, size_t task)
     if (events->state == OTF2_PART_CUT && events->size > EMPTY_FILE_BYTES &&
         events->size < archive->chunk_bytes)
         events->records = records_before_cut(location);
-    try_events(archive, location);
+    /* Each opening costs libotf2 the clearing of a whole chunk. */
+    if (!archive->trace->ignores_start || location->model.kind == TRF_DEVICE)
+        try_events(archive, location);
     trf_otf2_cause(); /* whatever it was, the real reading meets it again */
 }
 

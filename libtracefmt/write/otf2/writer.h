@@ -45,12 +45,12 @@ enum { TRF_OTF2_MAX_HELD = 64 };
 typedef struct {
     otf2_writer *writer;
     otf2_tally *tally;
-    uint32_t location;
     OTF2_EvtWriter *events;
     OTF2_AttributeList *attributes;
     OTF2_TimeStamp now;
     TRF_VECTOR(uint32_t) open_calls;
     uint64_t message_flags;
+    uint32_t location;
     bool is_device;
     bool hides_collective; /* the open one goes into parameter records */
     /* Held back, as how they are written depends on an event to come: from the begin of a
