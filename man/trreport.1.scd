@@ -73,7 +73,8 @@ colours are safe for colour-blind readers. Below the diagnosis come:
 	A row for each thread and device shows the share of computation, MPI, kernels and
 	copies in up to 1,024 slices of time, with the critical path drawn on it. Beyond 256
 	timelines, a row blends neighbouring ranks. If the analyses repair the clocks, the
-	timeline shows the repaired times. Choose *--time* or *--ranks* to look closer.
+	timeline shows the repaired times. A start that is mostly *MPI_Init* is left out.
+	Choose *--time* or *--ranks* to look closer.
 
 *Bytes sent*
 	A heat map with senders in rows. Beyond 100 ranks, a cell adds up a block of them.

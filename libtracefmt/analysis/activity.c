@@ -38,7 +38,7 @@ static uint16_t mode_of(const char *name)
                                              : 0;
 }
 
-static uint16_t traits_of(const trf_function *function)
+uint16_t trf_traits_of(const trf_function *function)
 {
     if (function->role == TRF_ROLE_TRACER)
         return TRF_IS_TRACER;
@@ -64,7 +64,7 @@ bool trf_activities_init(trf_activities *all, trf_trace *trace)
     if (!trf_stacks_init(&all->stacks, trace) || !all->of || !all->traits)
         return false;
     for (uint32_t i = 0; i < functions; i++)
-        all->traits[i] = traits_of(&defs->functions.items[i]);
+        all->traits[i] = trf_traits_of(&defs->functions.items[i]);
     all->traits[all->outside] = TRF_IS_FILLER;
     for (uint32_t i = 0; i < defs->locations.count; i++) {
         const trf_location *location = &defs->locations.items[i];

@@ -24,6 +24,8 @@ typedef enum {
     TRF_AWAITS_THREADS = 1 << 11 /* as a filler, but it has a name */
 } trf_trait;
 
+uint16_t trf_traits_of(const trf_function *function);
+
 typedef struct {
     int64_t time;      /* up to which it has been charged */
     int64_t start;     /* of its run */

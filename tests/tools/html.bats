@@ -42,7 +42,7 @@ shows() {
 }
 
 @test "the bars are as tall as the ranks' work" {
-    shows ring '.bars | .[3] as $most | map(4 * . / $most | round)' '[1,2,3,4]'
+    shows ring '.bars | [4 * .[] / .[3] | round]' '[1,2,3,4]'
 }
 
 @test "the critical path lies on computation, also where clocks had to be repaired" {
@@ -61,6 +61,18 @@ shows() {
 @test "devices have rows and tables, even in a log without timestamps" {
     shows gpu '[(.rows | index("rank 1, device 4") != null), (.legend | has("kernels"))]' '[true,true]'
     shows untimed '.ids | [index("deviceprofile") != null, index("timeline")]' '[true,null]'
+}
+
+@test "MPI_Init and the helper threads that it starts take no room, unless a window asks for them" {
+    shows ring .rows '["rank 0","rank 1","rank 2","rank 3"]'
+    shows ring '.text | contains("starts when the first rank leaves MPI_Init")' true
+    run -0 trreport -q --html --time 0:0.5 "$SAMPLES/ring"
+    refute_output --partial "leaves MPI_Init"
+}
+
+@test "the ticks of a short, late window stay apart" {
+    run -0 trreport -q --html --time 1.2:1.2004 "$SAMPLES/ring"
+    assert_output --regexp '>\+50\.00 us<.*>\+100\.0 us<.*count from 1\.200000000 s'
 }
 
 @test "damage is said on the page" {

@@ -1,5 +1,8 @@
 #include "write/html/overview.h"
 
+#include "analysis/activity.h"
+#include "transform/selection.h"
+
 static trf_occupation occupation_of(const trf_function *function)
 {
     switch (function->role) {
@@ -60,11 +63,16 @@ bool trf_overview_start(void *overview, trf_trace *trace)
     uint32_t *order = trf_locations_in_order(defs);
     view->trace = trace;
     view->occupations = TRF_NEW(&trace->log, uint8_t, defs->functions.count);
+    view->may_skip_init = !trace->selection || !trf_has_window(trace->selection);
+    view->traits = TRF_NEW(&trace->log, uint16_t, defs->functions.count);
     view->is_called = TRF_NEW(&trace->log, bool, defs->functions.count);
     view->places = TRF_NEW(&trace->log, trf_overview_place, defs->locations.count);
-    if (order && view->occupations && view->places && trf_stacks_init(&view->stacks, trace)) {
-        for (size_t id = 0; id < defs->functions.count; id++)
+    if (order && view->occupations && view->traits && view->places &&
+        trf_stacks_init(&view->stacks, trace)) {
+        for (size_t id = 0; id < defs->functions.count; id++) {
             view->occupations[id] = (uint8_t)occupation_of(&defs->functions.items[id]);
+            view->traits[id] = trf_traits_of(&defs->functions.items[id]);
+        }
         lay_out_rows(view, order);
     }
     free(order);
@@ -76,6 +84,7 @@ void trf_overview_free(trf_overview *overview)
     for (size_t row = 0; row < overview->row_count; row++)
         free(overview->rows[row].cells);
     free(overview->occupations);
+    free(overview->traits);
     free(overview->is_called);
     free(overview->places);
     trf_stacks_free(&overview->stacks);
@@ -105,6 +114,31 @@ static void widen_columns(trf_overview *view)
     }
 }
 
+static void fit_columns(trf_overview *view)
+{
+    while ((view->end - view->start) >> view->shift >= TRF_OVERVIEW_COLUMNS)
+        widen_columns(view);
+}
+
+/* MPI_Init can take far longer than a short run, and would leave that few pixels. */
+static void skip_init(trf_overview *view, const trf_call *init)
+{
+    view->may_skip_init = false;
+    if (init->end - init->frame.start <= (init->end - view->start) / 2)
+        return;
+    for (size_t row = 0; row < view->row_count; row++) {
+        free(view->rows[row].cells);
+        view->rows[row].cells = NULL;
+        view->rows[row].busy_locations = 0;
+    }
+    for (size_t id = 0; id < view->trace->defs.locations.count; id++)
+        view->places[id].has_worked = false;
+    view->skips_init = true;
+    view->start = init->end;
+    view->shift = 0;
+    fit_columns(view);
+}
+
 static bool begin_work(trf_overview *view, trf_overview_place *place)
 {
     trf_overview_row *row = &view->rows[place->row];
@@ -118,7 +152,8 @@ static bool begin_work(trf_overview *view, trf_overview_place *place)
 static inline void charge(trf_overview *view, trf_overview_place *place, unsigned occupation,
                           int64_t from, int64_t to)
 {
-    if (occupation == TRF_IDLE || from >= to || (!place->has_worked && !begin_work(view, place)))
+    if (occupation == TRF_IDLE || TRF_MAX(from, view->start) >= to ||
+        (!place->has_worked && !begin_work(view, place)))
         return;
     trf_overview_cell *cells = view->rows[place->row].cells;
     to -= view->start;
@@ -140,13 +175,18 @@ static inline void take_call(trf_overview *view, const trf_event *event)
         charge(view, place, around, view->stacks.of[event->location].time, event->time);
     place->has_begun = true;
     if (event->kind == TRF_LEAVE) {
-        trf_leave(&view->stacks, event, &call);
+        if (trf_leave(&view->stacks, event, &call) && view->may_skip_init &&
+            view->traits[event->ref] & TRF_IS_INIT)
+            skip_init(view, &call);
         return;
     }
     unsigned own = view->occupations[event->ref];
     bool is_within_mpi = around == TRF_IN_COLLECTIVE || around == TRF_IN_OTHER_MPI;
-    trf_enter(&view->stacks, event,
-              own == TRF_IDLE || (is_within_mpi && own != TRF_IN_TRACER) ? around : own);
+    if (own == TRF_IDLE || (is_within_mpi && own != TRF_IN_TRACER))
+        own = around;
+    else if (view->traits[event->ref] & TRF_AWAITS_THREADS)
+        own = place->between_calls;
+    trf_enter(&view->stacks, event, own);
     view->is_called[event->ref] = true;
 }
 
@@ -160,8 +200,7 @@ void trf_overview_feed(void *overview, const trf_event *events, size_t count)
     view->has_events = true;
     for (size_t i = 0; i < count; i++)
         view->end = TRF_MAX(view->end, events[i].time);
-    while ((view->end - view->start) >> view->shift >= TRF_OVERVIEW_COLUMNS)
-        widen_columns(view);
+    fit_columns(view);
     for (const trf_event *event = events; event < events + count; event++) {
         if (TRF_CALLS >> event->kind & 1)
             take_call(view, event);

@@ -38,11 +38,13 @@ typedef struct {
     trf_trace *trace;
     trf_stacks stacks;          /* a frame's cookie is its occupation */
     uint8_t *occupations;       /* by function */
+    uint16_t *traits;           /* by function */
     bool *is_called;            /* by function */
     trf_overview_place *places; /* by location */
     trf_overview_row rows[TRF_OVERVIEW_ROWS];
     size_t row_count;
     bool has_events;
+    bool may_skip_init, skips_init;
     int64_t start, end;
     unsigned shift; /* a column is 2 to this power nanoseconds wide */
 } trf_overview;

@@ -3,7 +3,8 @@
 
 enum { WIDTH = 1000, MAX_HEIGHT = 520, MAX_ROW_HEIGHT = 36, LABEL_HEIGHT = 16, LEFT = 156 };
 enum { MIN_SEPARATED_HEIGHT = 8, TIME_TICKS = 8 };
-enum { SHADES = 32 }; /* of a blend; few, so that the picture packs well */
+enum { MAX_JUMPS = 60 }; /* of the critical path; more lines would hide the rows */
+enum { SHADES = 32 };    /* of a blend; few, so that the picture packs well */
 
 static const struct {
     uint32_t colour;
@@ -97,6 +98,13 @@ static void label_row(const picture *out, int row)
     trf_end_tag(out->page);
 }
 
+/* Labels have four digits, too few for the ticks of a short window late in a run. */
+static bool has_own_origin(const picture *out)
+{
+    return (out->view->end - out->view->trace->start) / trf_round_step(out->span, TIME_TICKS) >=
+           1000;
+}
+
 static void draw_axes(const picture *out)
 {
     int height = out->rows * out->row_height;
@@ -105,7 +113,7 @@ static void draw_axes(const picture *out)
         every *= 2;
     for (int row = 0; row < out->rows; row += every)
         label_row(out, row);
-    int64_t offset = out->view->start - out->view->trace->start;
+    int64_t offset = has_own_origin(out) ? 0 : out->view->start - out->view->trace->start;
     int64_t step = trf_round_step(out->span, TIME_TICKS);
     trf_line(out->page, "axis", 0, height, WIDTH, height);
     for (int64_t tick = 0; tick <= out->span / step; tick++) {
@@ -114,7 +122,7 @@ static void draw_axes(const picture *out)
         if (time > out->span)
             break;
         trf_line(out->page, "axis", x, height, x, height + 5);
-        trf_label_at(out->page, NULL, x, height + 16, "%s",
+        trf_label_at(out->page, NULL, x, height + 16, "%s%s", has_own_origin(out) ? "+" : "",
                      trf_show_time(trf_add_clamped(offset, time)).text);
     }
 }
@@ -134,11 +142,13 @@ static int height_of_path(const picture *out, const trf_table *steps, size_t *st
                : out->top_of[out->view->places[location].row] + out->row_height * 4 / 9;
 }
 
-static void draw_path(const picture *out, const trf_table *steps, const char *class, bool jumps)
+/* Returns how often it changes rows. */
+static int draw_path(const picture *out, const trf_table *steps, const char *class, bool jumps)
 {
     int64_t offset = out->view->start - out->view->trace->start;
     size_t step = 0;
     int before = -1;
+    int changes = 0;
     trf_tag(out->page, "path", class);
     trf_begin_attribute(out->page, "d");
     for (int x = 0; x <= WIDTH; x++) {
@@ -149,10 +159,12 @@ static void draw_path(const picture *out, const trf_table *steps, const char *cl
             trf_words(out->page, "H%d", x);
         if (y != before && y >= 0)
             trf_words(out->page, "%c%d %d", jumps && before >= 0 ? 'L' : 'M', x, y);
+        changes += y != before;
         before = y;
     }
     trf_end_attribute(out->page);
     trf_end_tag(out->page);
+    return changes;
 }
 
 static void write_caption(const picture *out, bool has_path)
@@ -164,10 +176,17 @@ static void write_caption(const picture *out, bool has_path)
     if (has_path)
         trf_element(out->page, "span", "key stroke", "critical path");
     trf_element(out->page, "p", NULL,
-                "A row shows the share of each activity in every %s, %s. White is idle.%s",
+                "A row shows the share of each activity in every %s, %s. White is idle.%s%s",
                 trf_show_time(INT64_C(1) << out->view->shift).text,
                 out->row_height >= MIN_SEPARATED_HEIGHT ? "stacked" : "as a blend of their colours",
-                has_path ? " The critical path is sampled once a pixel." : "");
+                has_path ? " The critical path is sampled once a pixel." : "",
+                out->view->skips_init ? " The picture starts when the first rank leaves MPI_Init."
+                                      : "");
+    if (has_own_origin(out)) {
+        trf_quantity origin;
+        *trf_put_seconds(origin.text, out->view->start - out->view->trace->start) = '\0';
+        trf_element(out->page, "p", NULL, "Its times count from %s s.", origin.text);
+    }
     trf_end_chart(out->page);
 }
 
@@ -190,8 +209,8 @@ void trf_draw_timeline(trf_markup *page, const trf_overview *view, const trf_tab
     paint(&out);
     draw_axes(&out);
     if (trf_table_rows(steps)) {
-        draw_path(&out, steps, "jumps", true);
-        draw_path(&out, steps, "halo", false);
+        if (draw_path(&out, steps, "halo", false) <= MAX_JUMPS)
+            draw_path(&out, steps, "jumps", true);
         draw_path(&out, steps, "critical", false);
     }
     write_caption(&out, trf_table_rows(steps) > 0);
