@@ -125,3 +125,18 @@ uint32_t trf_function_colour(const trf_function *function)
             return common[i].colour;
     return trf_name_colour(function->name);
 }
+
+trf_span trf_device_of_queue(const char *name)
+{
+    static const char *const ends[] = {" context ", " stream ", " queue ", " copies"};
+    if (!name)
+        return trf_span_of("");
+    for (size_t i = 0; i < TRF_COUNT_OF(ends); i++) {
+        const char *end = strstr(name, ends[i]);
+        if (end)
+            return (trf_span){name, (size_t)(end - name)};
+    }
+    const char *numbers = strchr(name, '[');
+    const char *colon = numbers ? strchr(numbers, ':') : NULL;
+    return (trf_span){name, colon ? (size_t)(colon - name) : 0};
+}

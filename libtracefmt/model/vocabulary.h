@@ -2,6 +2,7 @@
 #ifndef TRF_MODEL_VOCABULARY_H
 #define TRF_MODEL_VOCABULARY_H
 
+#include "base/text.h"
 #include "tracefmt.h"
 
 /* Readers keep times within plus or minus this, so that no difference of two overflows. */
@@ -39,6 +40,10 @@ static inline bool trf_is_device_work(unsigned role)
 
 /* Ends the name of a location that takes what would not nest in the one with the plain name. */
 #define TRF_OVERLAP_SUFFIX " (overlap)"
+
+/* The device that a queue's name tells: "GPU 1" of "GPU 1 stream 7", or "HIP[1" of Score-P's
+ * "HIP[1:0]". Empty if it tells none, or is NULL. */
+trf_span trf_device_of_queue(const char *name);
 
 /* The blocking collective that an MPI function is, or TRF_OTHER_COLLECTIVE. */
 trf_collective trf_collective_named(const char *function);

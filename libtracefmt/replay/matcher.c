@@ -97,6 +97,7 @@ static void emit_alone(trf_matcher *matcher, const trf_end *end)
     static const trf_end nothing;
     matcher->lone_sends += end->event.kind == TRF_SEND;
     matcher->lone_receives += end->event.kind == TRF_RECEIVE;
+    matcher->lone_copies += end->event.kind == TRF_LAUNCH && trf_is_copy(end->event.operation);
     emit(matcher, end, &nothing);
 }
 
@@ -395,6 +396,11 @@ void trf_note_unmatched(const trf_matcher *matcher, const char *consequence)
                  (uintmax_t)matcher->lone_sends, trf_plural(matcher->lone_sends),
                  (uintmax_t)matcher->lone_receives, trf_plural(matcher->lone_receives),
                  consequence);
+    if (matcher->lone_copies)
+        trf_note(log,
+                 "no device's timeline has %ju of the copies that a host queued; is a queue's file "
+                 "missing?",
+                 (uintmax_t)matcher->lone_copies);
     if (matcher->absent_rank != TRF_UNKNOWN)
         trf_note(log, "messages name rank %d, which is not among the inputs", matcher->absent_rank);
 }

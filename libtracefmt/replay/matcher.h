@@ -35,7 +35,7 @@ typedef struct {
     /* The results, which the consumer takes and resets whenever it likes. Cancelled sends are not
      * among them; ends that find no partner are. */
     TRF_VECTOR(trf_pair) pairs;
-    uint64_t lone_sends, lone_receives;
+    uint64_t lone_sends, lone_receives, lone_copies;
     int32_t absent_rank; /* one that messages name and the trace does not hold, or TRF_UNKNOWN */
 
     trf_trace *trace;

@@ -48,7 +48,7 @@ diagnose() {
 @test "idle devices keep a run from being called healthy" {
     diagnose 0 "$DATA/tau/opencl-mpi"
     assert_line --partial "MPI is not the limit"
-    assert_line --regexp '^Devices work for 81.51 ms a rank, 55% of the run'
+    assert_line --regexp '^Devices work for 81.51 ms each, 55% of the run'
     assert_line "The largest part of that, 99%, is smooth."
     assert_line --regexp '^Hosts wait for them for .* in clFinish.$'
     assert_line --partial "Hosts otherwise spend most time in clBuildProgram"

@@ -42,13 +42,34 @@ pipeline_on() {
     run rows_of deviceusage "$GPU/pytorch.json"
     assert_line --regexp '^3,,0.000200001,0.000070001,0.350[0-9]*,0.000050001,0.000030000,0.000010000,all queues$'
     assert_equal "$(rows_of devicewaits "$GPU/pytorch.json")" 3,cudaStreamSynchronize,1,0.000050000
-    assert_equal "$(rows_of devicegaps "$GPU/pytorch.json")" 3,0.000070000,0.000130000,load_batch,0.000100000
+    assert_equal "$(rows_of devicegaps "$GPU/pytorch.json")" 3,0.000070000,0.000130000,load_batch,0.000100000,"all queues"
     assert_equal "$(trdump "$GPU/pytorch.json" | grep -cw launch)" 3
+}
+
+@test "each device of a rank has its own use, overlap and gaps" {
+    printf '%s\n' Start,Duration,Device,Stream,Name us,us,,, '0,10,A (0),1,k' '90,10,A (0),2,k' \
+        '5,10,A (0),2,[CUDA memcpy HtoD]' '0,100,B (1),3,[CUDA memcpy HtoD]' > two.csv
+    assert_equal "$(rows_of deviceusage two.csv | grep 'all queues' | cut -d, -f4,8,9 | sort)" \
+        "0.000025000,0.000005000,all queues of A (0)
+0.000100000,0.000000000,all queues of B (1)"
+    assert_equal "$(rows_of devicegaps two.csv)" "0,0.000015000,0.000075000,,,all queues of A (0)"
+    run -0 trreport two.csv
+    assert_line --partial "Devices work for 62.50 us each"
+    need_shared otf2/public/hip-metrics
+    assert_equal "$(rows_of deviceusage "$SHARED/otf2/public/hip-metrics" | grep -o 'all.*' | sort | xargs)" \
+        "all queues of HIP[0] all queues of HIP[1]"
+}
+
+@test "copies that no device's timeline has are mentioned" {
+    run -0 trreport --deviceprofile "$SAMPLES/opencl/tautrace.0.0.0.trc"
+    assert_output --partial "no device's timeline has 2 of the copies"
+    run -0 trreport --deviceprofile "$SAMPLES/opencl"
+    refute_output --partial "no device's timeline"
 }
 
 @test "a gap that the host spent mostly in no call says so" {
     grep -v 'load_batch\|"user_annotation"' "$GPU/pytorch.json" > bare.json
-    assert_equal "$(rows_of devicegaps bare.json)" "3,0.000070000,0.000130000,(outside any call),0.000120000"
+    assert_equal "$(rows_of devicegaps bare.json)" "3,0.000070000,0.000130000,(outside any call),0.000120000,all queues"
 }
 
 @test "people get all four tables from one option, and CSV gets one" {
@@ -151,7 +172,7 @@ pipeline_on() {
 
 @test "the command-line profiler's CSV has hexadecimal times and short rows" {
     assert_equal "$(work_of "$GPU/opencl_profile_0.log")" "0,0,copy_in,memcpyHtoDasync,1,4096 0,0,kernel,smooth,1,"
-    assert_equal "$(rows_of devicegaps "$GPU/opencl_profile_0.log")" 0,0.000001024,0.000003072,,
+    assert_equal "$(rows_of devicegaps "$GPU/opencl_profile_0.log")" 0,0.000001024,0.000003072,,,"all queues"
 }
 
 @test "nvprof: units, two tables, and neighbours that seem to overlap" {

@@ -1,4 +1,4 @@
-/* What the diagnosis says of devices. Times are those of the average rank that has any. */
+/* What the diagnosis says of devices. Times are those of the average device. */
 #include "analysis/causal/diagnosis.h"
 
 /* Shares of the devices' work, and of the run, that are worth a sentence. */
@@ -6,27 +6,32 @@ static const double notable_copies = 0.2, notable_time = 0.05;
 
 typedef struct {
     double span, busy, kernels, copies, overlap;
-    double run; /* the host's, unless the devices worked for longer */
-    uint32_t ranks;
+    double run;              /* the host's, unless the devices worked for longer */
+    uint32_t devices, ranks; /* that have any */
 } usage;
 
 static usage mean_usage(const trf_diagnosis *job)
 {
-    const trf_device_usage *by_rank = job->devices->by_rank;
-    size_t count = job->history->trace->defs.ranks.count;
+    const trf_definitions *defs = &job->history->trace->defs;
+    const trf_device_usage *by_device = job->devices->by_device;
+    size_t count = defs->locations.count;
     usage mean = {0};
-    for (size_t rank = 0; rank < count; rank++)
-        mean.ranks += by_rank[rank].has_worked;
-    for (const trf_device_usage *one = by_rank; one < by_rank + count; one++) {
+    trf_index ranks = {0};
+    for (uint32_t i = 0; i < count; i++)
+        if (by_device[i].has_worked)
+            trf_index_put(defs->log, &ranks, (trf_key){0, (uint64_t)trf_rank_of(defs, i)},
+                          mean.devices++);
+    mean.ranks = (uint32_t)TRF_MAX(ranks.count, 1);
+    trf_index_free(&ranks);
+    for (const trf_device_usage *one = by_device; one < by_device + count; one++) {
         if (!one->has_worked)
             continue;
-        mean.span += (double)(one->last - one->first) / mean.ranks;
-        mean.busy += (double)one->busy / mean.ranks;
-        mean.kernels += (double)one->kernels / mean.ranks;
-        mean.copies += (double)one->copies / mean.ranks;
-        mean.overlap += (double)one->overlap / mean.ranks;
+        mean.span += (double)(one->last - one->first) / mean.devices;
+        mean.busy += (double)one->busy / mean.devices;
+        mean.kernels += (double)one->kernels / mean.devices;
+        mean.copies += (double)one->copies / mean.devices;
+        mean.overlap += (double)one->overlap / mean.devices;
     }
-    mean.ranks = TRF_MAX(mean.ranks, 1);
     mean.run = fmax(fmax((double)job->efficiency.runtime, mean.span), 1);
     return mean;
 }
@@ -80,7 +85,7 @@ static void say_what_works(const trf_diagnosis *job, const usage *mean)
         trf_table_printf(job->verdict, ", %s of %s", trf_percent(job, mean->busy / mean->run),
                          (double)job->efficiency.runtime >= mean->span ? "the run" : "their span");
     trf_table_remark(job->verdict, "Devices work for %s%s%s (kernels %s, copies %s).",
-                     trf_duration(job, mean->busy), mean->ranks > 1 ? " a rank" : "",
+                     trf_duration(job, mean->busy), mean->devices > 1 ? " each" : "",
                      is_timed ? share : "", trf_duration(job, mean->kernels),
                      trf_duration(job, mean->copies));
     trf_ledger work = by_function(job, &job->devices->sums);

@@ -31,41 +31,14 @@ bool trf_may_block(const trf_function *function)
     return blocks && function->role == TRF_ROLE_DEVICE_API;
 }
 
-static trf_key name_key(const trf_location *location, size_t length)
-{
-    trf_key key = trf_key_of(location->name, length);
-    key.low += (uint64_t)location->rank;
-    return key;
-}
-
-static void find_queues(device_pass *pass)
+static void find_ranks_with_devices(device_pass *pass)
 {
     const trf_definitions *defs = &pass->devices.trace->defs;
-    const trf_location *locations = defs->locations.items;
-    trf_index by_name = {0};
-    trf_index ranks = {0};
-    for (uint32_t i = 0; i < defs->locations.count; i++) {
-        if (locations[i].kind != TRF_DEVICE)
-            continue;
-        trf_index_put(defs->log, &ranks, (trf_key){0, (uint64_t)locations[i].rank}, i);
-        if (locations[i].name)
-            trf_index_put(defs->log, &by_name, name_key(&locations[i], strlen(locations[i].name)),
-                          i);
-    }
-    for (uint32_t i = 0; i < defs->locations.count; i++) {
-        const char *name = locations[i].name;
-        uint32_t plain = TRF_NONE;
-        if (name && trf_ends_with(name, TRF_OVERLAP_SUFFIX))
-            plain = trf_index_find(
-                &by_name, name_key(&locations[i], strlen(name) - strlen(TRF_OVERLAP_SUFFIX)));
-        pass->devices.queue_of[i] = locations[i].kind != TRF_DEVICE ? TRF_NONE
-                                    : plain != TRF_NONE             ? plain
-                                                                    : i;
-        pass->matters[i] =
-            trf_index_find(&ranks, (trf_key){0, (uint64_t)locations[i].rank}) != TRF_NONE;
-    }
-    trf_index_free(&by_name);
-    trf_index_free(&ranks);
+    for (uint32_t i = 0; i < defs->locations.count; i++)
+        pass->matters[trf_main_location(defs, trf_rank_of(defs, i))] |=
+            pass->devices.queue_of[i] != TRF_NONE;
+    for (uint32_t i = 0; i < defs->locations.count; i++)
+        pass->matters[i] = pass->matters[trf_main_location(defs, trf_rank_of(defs, i))];
 }
 
 static void destroy(void *state)
@@ -80,12 +53,14 @@ static void destroy(void *state)
     trf_index_free(&devices->sums.ids);
     trf_index_free(&devices->waits.ids);
     void *arrays[] = {devices->queue_of,
+                      devices->device_of,
+                      devices->shares_rank,
                       devices->feeds_device,
                       devices->host_runs.items,
                       devices->sums.list.items,
                       devices->waits.list.items,
                       devices->by_queue,
-                      devices->by_rank,
+                      devices->by_device,
                       pass->matters,
                       pass->blocks,
                       pass->host_changes.items,
@@ -112,6 +87,8 @@ static void *create(trf_trace *trace, const trf_request *requests, size_t count)
     pass->devices = (trf_devices){.trace = trace,
                                   .work.trace = trace,
                                   .queue_of = TRF_NEW(log, uint32_t, defs->locations.count),
+                                  .device_of = TRF_NEW(log, uint32_t, defs->locations.count),
+                                  .shares_rank = TRF_NEW(log, bool, defs->locations.count),
                                   .feeds_device = TRF_NEW(log, bool, defs->locations.count)};
     pass->matters = TRF_NEW(log, bool, defs->locations.count);
     pass->blocks = TRF_NEW(log, bool, defs->functions.count);
@@ -119,7 +96,8 @@ static void *create(trf_trace *trace, const trf_request *requests, size_t count)
         destroy(pass);
         return NULL;
     }
-    find_queues(pass);
+    trf_find_queues(&pass->devices);
+    find_ranks_with_devices(pass);
     for (size_t i = 0; i < defs->functions.count; i++)
         pass->blocks[i] = trf_may_block(&defs->functions.items[i]);
     for (size_t i = 0; i < count; i++)
@@ -224,9 +202,7 @@ static void feed(void *state, const trf_event *events, size_t count)
 {
     device_pass *pass = state;
     for (const trf_event *event = events; event < events + count; event++) {
-        if (!pass->matters[event->location])
-            continue;
-        if (TRF_CALLS >> event->kind & 1)
+        if (pass->matters[event->location] && (TRF_CALLS >> event->kind & 1))
             take_call_event(pass, event);
         else if (TRF_COMMANDS >> event->kind & 1)
             take_command(&pass->devices, event);
@@ -274,9 +250,9 @@ static void absorb(void *state, void *other)
 static int32_t home(const void *state, const trf_event *event)
 {
     const device_pass *pass = state;
-    return pass->matters[event->location] && ((TRF_CALLS | TRF_COMMANDS) >> event->kind & 1)
-               ? trf_rank_of(&pass->devices.trace->defs, event->location)
-               : TRF_UNKNOWN;
+    uint32_t kinds = TRF_COMMANDS | (pass->matters[event->location] ? TRF_CALLS : 0);
+    return kinds >> event->kind & 1 ? trf_rank_of(&pass->devices.trace->defs, event->location)
+                                    : TRF_UNKNOWN;
 }
 
 static void settle(void *state)
@@ -310,8 +286,8 @@ static void carry(void *state, trf_wire *wire)
     TRF_CARRY_VECTOR(wire, devices->waits.list);
     devices->by_queue =
         trf_carry_array(wire, devices->by_queue, defs->locations.count, sizeof(trf_device_usage));
-    devices->by_rank =
-        trf_carry_array(wire, devices->by_rank, defs->ranks.count, sizeof(trf_device_usage));
+    devices->by_device =
+        trf_carry_array(wire, devices->by_device, defs->locations.count, sizeof(trf_device_usage));
     TRF_CARRY(wire, devices->gap_count);
     for (size_t i = 0; i < devices->gap_count; i++)
         carry_gap(defs, &devices->gaps[i], wire);

@@ -26,17 +26,18 @@ typedef struct {
 
 void trf_device_add(trf_log *log, trf_device_sums *sums, trf_device_sum part);
 
-/* Of a queue, or of all queues of a rank. Work that overlaps counts once. */
+/* Of a queue, or of all queues of a device. Work that overlaps counts once. */
 typedef struct {
     bool has_worked;
     int64_t first, last;
     int64_t busy, kernels, copies;
-    int64_t overlap; /* it copied while some queue of its rank ran a kernel */
+    int64_t overlap; /* it copied while some queue of its device ran a kernel */
 } trf_device_usage;
 
-/* No queue of the rank worked. */
+/* No queue of the device worked. */
 typedef struct {
     int32_t rank;
+    uint32_t device;
     int64_t start, end;
     const char *host_function; /* where the host spent most of it; NULL if it was not traced */
     int64_t host_time;
@@ -44,8 +45,10 @@ typedef struct {
 
 typedef struct {
     trf_trace *trace;
-    uint32_t *queue_of; /* by location: where its work is counted; TRF_NONE if it is no device */
-    bool *feeds_device; /* by location: a thread that called the runtime */
+    uint32_t *queue_of;  /* by location: where its work is counted; TRF_NONE if it is no device */
+    uint32_t *device_of; /* by queue: its device, which is known by one of its queues */
+    bool *shares_rank;   /* by device: its rank has others */
+    bool *feeds_device;  /* by location: a thread that called the runtime */
 
     /* Each piece of work is an enter at its start, with `operation` and `duration`. Launches and
      * commands come along for their sizes. */
@@ -54,10 +57,13 @@ typedef struct {
     TRF_VECTOR(trf_run) host_runs;
 
     trf_device_sums sums, waits;
-    trf_device_usage *by_queue, *by_rank;
+    trf_device_usage *by_queue, *by_device;
     trf_device_gap gaps[TRF_DEVICE_GAPS]; /* the longest first */
     size_t gap_count;
 } trf_devices;
+
+/* Fills in `queue_of`, `device_of` and `shares_rank`. */
+void trf_find_queues(trf_devices *devices);
 
 /* Whether it is a host call that can wait for a device. */
 bool trf_may_block(const trf_function *function);

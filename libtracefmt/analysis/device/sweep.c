@@ -11,8 +11,8 @@ typedef struct {
 typedef struct {
     trf_devices *devices;
     const trf_definitions *defs;
-    reach *of_queue, *of_rank;
-    /* By rank: its queues that may still be copying. */
+    reach *of_queue, *of_device;
+    /* By device: its queues that may still be copying. */
     struct copying_queues {
         uint32_t *items;
         size_t count, capacity;
@@ -49,12 +49,12 @@ static void use(trf_device_usage *usage, reach *own, const trf_event *work)
         extend(&usage->copies, &own->copies, work);
 }
 
-static void overlap_kernel(sweep *state, int32_t rank, const trf_event *kernel)
+static void overlap_kernel(sweep *state, uint32_t device, const trf_event *kernel)
 {
-    struct copying_queues *copying = &state->copying[rank];
-    const reach *all = &state->of_rank[rank];
+    struct copying_queues *copying = &state->copying[device];
+    const reach *all = &state->of_device[device];
     size_t kept = 0;
-    state->devices->by_rank[rank].overlap += gain(kernel, all->kernels, all->copies);
+    state->devices->by_device[device].overlap += gain(kernel, all->kernels, all->copies);
     for (size_t i = 0; i < copying->count; i++) {
         uint32_t queue = copying->items[i];
         int64_t copies = state->of_queue[queue].copies;
@@ -66,22 +66,24 @@ static void overlap_kernel(sweep *state, int32_t rank, const trf_event *kernel)
     copying->count = kept;
 }
 
-static void overlap_copy(sweep *state, int32_t rank, const trf_event *copy)
+static void overlap_copy(sweep *state, uint32_t device, const trf_event *copy)
 {
-    const reach *all = &state->of_rank[rank];
+    const reach *all = &state->of_device[device];
     uint32_t queue = copy->location;
-    state->devices->by_rank[rank].overlap += gain(copy, all->copies, all->kernels);
+    state->devices->by_device[device].overlap += gain(copy, all->copies, all->kernels);
     state->devices->by_queue[queue].overlap +=
         gain(copy, state->of_queue[queue].copies, all->kernels);
     if (!state->is_listed[queue])
-        state->is_listed[queue] = TRF_PUSH(state->defs->log, state->copying[rank], queue);
+        state->is_listed[queue] = TRF_PUSH(state->defs->log, state->copying[device], queue);
 }
 
 static bool is_longer(const trf_device_gap *a, const trf_device_gap *b)
 {
     if (a->end - a->start != b->end - b->start)
         return a->end - a->start > b->end - b->start;
-    return a->rank != b->rank ? a->rank < b->rank : a->start < b->start;
+    return a->rank != b->rank     ? a->rank < b->rank
+           : a->start != b->start ? a->start < b->start
+                                  : a->device < b->device;
 }
 
 static void offer_gap(trf_devices *devices, trf_device_gap gap)
@@ -99,14 +101,15 @@ static void take_work(sweep *state, const trf_event *work)
 {
     trf_devices *devices = state->devices;
     int32_t rank = trf_rank_of(state->defs, work->location);
-    trf_device_usage *usage = &devices->by_rank[rank];
+    uint32_t device = devices->device_of[work->location];
+    trf_device_usage *usage = &devices->by_device[device];
     if (usage->has_worked && work->time > usage->last)
-        offer_gap(devices, (trf_device_gap){rank, usage->last, work->time, NULL, 0});
+        offer_gap(devices, (trf_device_gap){rank, device, usage->last, work->time, NULL, 0});
     if (work->operation == TRF_ROLE_KERNEL)
-        overlap_kernel(state, rank, work);
+        overlap_kernel(state, device, work);
     else if (trf_is_copy(work->operation))
-        overlap_copy(state, rank, work);
-    use(usage, &state->of_rank[rank], work);
+        overlap_copy(state, device, work);
+    use(usage, &state->of_device[device], work);
     use(&devices->by_queue[work->location], &state->of_queue[work->location], work);
 }
 
@@ -147,21 +150,22 @@ static void sweep_work(trf_devices *devices)
     sweep state = {.devices = devices,
                    .defs = defs,
                    .of_queue = TRF_NEW(log, reach, defs->locations.count),
-                   .of_rank = TRF_NEW(log, reach, defs->ranks.count),
-                   .copying = TRF_NEW(log, struct copying_queues, defs->ranks.count),
+                   .of_device = TRF_NEW(log, reach, defs->locations.count),
+                   .copying = TRF_NEW(log, struct copying_queues, defs->locations.count),
                    .is_listed = TRF_NEW(log, bool, defs->locations.count)};
     if (trf_matcher_init(&state.matcher, devices->trace) && !trf_failed(log)) {
         for (uint32_t i = 0; i < defs->locations.count; i++)
-            state.of_queue[i] = state.of_rank[trf_rank_of(defs, i)] = nowhere;
+            state.of_queue[i] = state.of_device[i] = nowhere;
         trf_sorter_visit(&devices->work, visit, &state);
         while (trf_matcher_drain(&state.matcher))
             take_sizes(&state);
-        for (size_t rank = 0; rank < defs->ranks.count; rank++)
-            free(state.copying[rank].items);
+        trf_note_unmatched(&state.matcher, "they are not counted");
+        for (size_t device = 0; device < defs->locations.count; device++)
+            free(state.copying[device].items);
     }
     trf_matcher_free(&state.matcher);
     free(state.of_queue);
-    free(state.of_rank);
+    free(state.of_device);
     free(state.copying);
     free(state.is_listed);
 }
@@ -257,7 +261,7 @@ void trf_device_sweep(trf_devices *devices)
 {
     const trf_definitions *defs = &devices->trace->defs;
     devices->by_queue = TRF_NEW(defs->log, trf_device_usage, defs->locations.count);
-    devices->by_rank = TRF_NEW(defs->log, trf_device_usage, defs->ranks.count);
+    devices->by_device = TRF_NEW(defs->log, trf_device_usage, defs->locations.count);
     sweep_work(devices);
     if (devices->gap_count)
         explain_gaps(devices);
@@ -269,9 +273,9 @@ void trf_device_join(trf_devices *devices, const trf_devices *other)
     for (size_t i = 0; i < defs->locations.count; i++)
         if (other->by_queue[i].has_worked)
             devices->by_queue[i] = other->by_queue[i];
-    for (size_t i = 0; i < defs->ranks.count; i++)
-        if (other->by_rank[i].has_worked)
-            devices->by_rank[i] = other->by_rank[i];
+    for (size_t i = 0; i < defs->locations.count; i++)
+        if (other->by_device[i].has_worked)
+            devices->by_device[i] = other->by_device[i];
     for (size_t i = 0; i < other->gap_count; i++)
         offer_gap(devices, other->gaps[i]);
 }

@@ -44,22 +44,34 @@ trf_table *trf_device_add_profile(const trf_devices *devices, trf_report *report
     return table;
 }
 
-static void add_usage_row(const trf_devices *devices, trf_table *table,
-                          const trf_device_usage *usage, const trf_location *queue, int32_t rank)
+static const char *name_all_queues(const trf_devices *devices, trf_table *table, uint32_t device)
 {
+    trf_span name = trf_device_of_queue(devices->trace->defs.locations.items[device].name);
+    if (!devices->shares_rank[device])
+        return "all queues";
+    if (!name.length)
+        return "all queues of no known device";
+    return trf_table_printf(table, "all queues of %.*s%s", (int)name.length, name.start,
+                            name.start[name.length] == ':' ? "]" : "");
+}
+
+static void add_usage_row(const trf_devices *devices, trf_table *table, uint32_t id, bool of_device)
+{
+    const trf_device_usage *usage = of_device ? &devices->by_device[id] : &devices->by_queue[id];
+    const trf_location *queue = &devices->trace->defs.locations.items[id];
     bool timed = !devices->trace->untimed;
     int64_t span = usage->last - usage->first;
     if (usage->has_worked)
         trf_table_add_row(
             table,
-            (trf_cell[]){TRF_INTEGER_CELL(rank),
-                         TRF_INTEGER_CELL(queue ? (int64_t)queue->thread : TRF_NO_INTEGER),
-                         TRF_INTEGER_CELL(timed ? span : TRF_NO_INTEGER),
-                         TRF_INTEGER_CELL(usage->busy),
-                         TRF_REAL_CELL(timed && span ? (double)usage->busy / (double)span : NAN),
-                         TRF_INTEGER_CELL(usage->kernels), TRF_INTEGER_CELL(usage->copies),
-                         TRF_INTEGER_CELL(timed ? usage->overlap : TRF_NO_INTEGER),
-                         TRF_TEXT_CELL(queue ? queue->name : "all queues")});
+            (trf_cell[]){
+                TRF_INTEGER_CELL(queue->rank),
+                TRF_INTEGER_CELL(of_device ? TRF_NO_INTEGER : (int64_t)queue->thread),
+                TRF_INTEGER_CELL(timed ? span : TRF_NO_INTEGER), TRF_INTEGER_CELL(usage->busy),
+                TRF_REAL_CELL(timed && span ? (double)usage->busy / (double)span : NAN),
+                TRF_INTEGER_CELL(usage->kernels), TRF_INTEGER_CELL(usage->copies),
+                TRF_INTEGER_CELL(timed ? usage->overlap : TRF_NO_INTEGER),
+                TRF_TEXT_CELL(of_device ? name_all_queues(devices, table, id) : queue->name)});
 }
 
 trf_table *trf_device_add_usage(const trf_devices *devices, trf_report *report)
@@ -73,11 +85,10 @@ trf_table *trf_device_add_usage(const trf_devices *devices, trf_report *report)
     const trf_definitions *defs = &devices->trace->defs;
     trf_table *table = trf_report_add_table(
         report, "deviceusage", "Use of each queue, from its first work to its last", columns);
-    for (size_t i = 0; i < defs->locations.count; i++)
-        add_usage_row(devices, table, &devices->by_queue[i], &defs->locations.items[i],
-                      defs->locations.items[i].rank);
-    for (size_t rank = 0; rank < defs->ranks.count; rank++)
-        add_usage_row(devices, table, &devices->by_rank[rank], NULL, (int32_t)rank);
+    for (uint32_t i = 0; table && i < defs->locations.count; i++) {
+        add_usage_row(devices, table, i, false);
+        add_usage_row(devices, table, i, true);
+    }
     trf_table_sort(table, 0);
     return table;
 }
@@ -107,22 +118,25 @@ trf_table *trf_device_add_waits(const trf_devices *devices, trf_report *report)
 
 trf_table *trf_device_add_gaps(const trf_devices *devices, trf_report *report)
 {
-    static const trf_column columns[] = {
-        {"rank", TRF_COLUMN_ID},     {"start_s", TRF_COLUMN_TIME},
-        {"idle_s", TRF_COLUMN_TIME}, {"host_function", TRF_COLUMN_TEXT},
-        {"host_s", TRF_COLUMN_TIME}, {0}};
+    static const trf_column columns[] = {{"rank", TRF_COLUMN_ID},
+                                         {"start_s", TRF_COLUMN_TIME},
+                                         {"idle_s", TRF_COLUMN_TIME},
+                                         {"host_function", TRF_COLUMN_TEXT},
+                                         {"host_s", TRF_COLUMN_TIME},
+                                         {"queue", TRF_COLUMN_TEXT},
+                                         {0}};
     const trf_trace *trace = devices->trace;
     trf_table *table = trf_report_add_table(
-        report, "devicegaps",
-        "Longest times with all queues of a rank idle, and where the host was", columns);
-    for (size_t i = 0; !trace->untimed && i < devices->gap_count; i++) {
+        report, "devicegaps", "Longest times with a device idle, and where the host was", columns);
+    for (size_t i = 0; table && !trace->untimed && i < devices->gap_count; i++) {
         const trf_device_gap *gap = &devices->gaps[i];
         const char *host = gap->host_function;
-        trf_table_add_row(table,
-                          (trf_cell[]){TRF_INTEGER_CELL(gap->rank),
-                                       TRF_INTEGER_CELL(gap->start - trace->start),
-                                       TRF_INTEGER_CELL(gap->end - gap->start), TRF_TEXT_CELL(host),
-                                       TRF_INTEGER_CELL(host ? gap->host_time : TRF_NO_INTEGER)});
+        trf_table_add_row(
+            table,
+            (trf_cell[]){TRF_INTEGER_CELL(gap->rank), TRF_INTEGER_CELL(gap->start - trace->start),
+                         TRF_INTEGER_CELL(gap->end - gap->start), TRF_TEXT_CELL(host),
+                         TRF_INTEGER_CELL(host ? gap->host_time : TRF_NO_INTEGER),
+                         TRF_TEXT_CELL(name_all_queues(devices, table, gap->device))});
     }
     if (trace->untimed)
         trf_table_remark(table, "Unknown, as the log has no timestamps.");

@@ -126,9 +126,11 @@ static void settle_lane(trf_chrome *file, trf_source_lane *lane)
         lane->place.kind = TRF_DEVICE;
     if (lane->place.kind == TRF_DEVICE) {
         const char *device = process->labels ? process->labels : process->name;
-        lane->place.name = trf_arena_printf(
-            log, arena, "%s%s %s%s", device ? "" : "GPU ", device ? device : process->id,
-            lane->place.name ? "" : "queue ", lane->place.name ? lane->place.name : lane->order);
+        /* rocprof has one lane for the copies of all devices. */
+        bool is_queue = !lane->place.name && !(device && trf_starts_with(device, "COPY"));
+        lane->place.name = trf_arena_printf(log, arena, "%s%s %s%s", device ? "" : "GPU ",
+                                            device ? device : process->id, is_queue ? "queue " : "",
+                                            lane->place.name ? lane->place.name : lane->order);
     }
     /* PyTorch's own notes are under pids that are words, or empty; they go last. */
     lane->order =
