@@ -10,9 +10,7 @@ plain() {
 # Compiling is the only slow part, so it is done once, in the tarball. The clone has the same files,
 # and takes its objects from there.
 setup_file() {
-    if nm -D "$BUILD/lib/libtracefmt.so" | grep -E '__(a|ub|t)san_' > /dev/null; then
-        skip "a build with sanitizers is not shipped"
-    fi
+    [[ ! $(nm -D "$BUILD/lib/libtracefmt.so") =~ __(a|ub|t)san_ ]] || return 0
     export ORIGIN=$BATS_FILE_TMPDIR/tracefmt.git
     git init -q --bare -b main "$ORIGIN"
     git --git-dir="$ORIGIN" --work-tree="$ROOT" add -A
@@ -23,6 +21,11 @@ setup_file() {
     mv tracefmt-[0-9]* unpacked
     diff -r -x .git -x build release unpacked
     plain make -s -j"$(nproc)" -C unpacked CFLAGS=-O0 MPICC=
+}
+
+setup() {
+    [[ ${ORIGIN:-} ]] || skip "a build with sanitizers is not shipped"
+    cd "$BATS_TEST_TMPDIR" || return
 }
 
 # check_installed PREFIX LIBDIR: as a user would, with nothing set but the search paths.
