@@ -34,7 +34,8 @@ Times count from the first event, and are those that were recorded.
 *Messages*
 	Each end is an instant, _send_ or _receive_, with _peer_, _tag_, _bytes_ and
 	_communicator_. An arrow joins the two, and _arrow_ has the same number on both.
-	The UI draws the arrows of the slices that are selected.
+	The UI draws the arrow of the instant that is selected. To see many, drag over an
+	area and tick _Show_ under _Flow Events_.
 
 	Perfetto cannot point an arrow back in time. If the clocks put a receive before its
 	send, the receive keeps its time, and the arrow ends 1 ns after the send at an
