@@ -18,6 +18,11 @@ The _.edf_ is looked for beside its trace: _events.NODE.edf_ for a per-thread fi
 and _NAME.edf_ or _tau.edf_ for any other _NAME.trc_. An _.edf_ among the arguments, or
 after *-e*, is used instead. Without any _.edf_, only messages can be read.
 
+TAU keeps no list of a run's files. When all of a folder's are given, a rank that has an
+_.edf_ or other threads but no first thread is damage, and a gap among the ranks gets a
+note. A new run leaves the surplus files of a larger one behind: a file that ends before
+rank 0 begins is refused, or, if it is of another host and so of another clock, noted.
+
 # WHAT BECOMES OF IT
 
 *Functions*
@@ -39,7 +44,8 @@ after *-e*, is used instead. Without any _.edf_, only messages can be read.
 	are device timelines of their rank. A thread is one if it holds the device's half
 	of a copy or a state of the group TAU_GPU_KERNEL, or if it works and starts before
 	its process's first thread. Each copy is counted once, with its size; TAU's own
-	counters "Bytes copied ..." fire twice.
+	counters "Bytes copied ..." fire twice. Where a process uses several OpenCL devices,
+	its queues are named as in "device 1 queue 3".
 
 *Time*
 	is held still where it steps back within a thread, as it often does by some

@@ -138,6 +138,41 @@ STENCIL="0,1,50,51200 0,3,50,25600 1,0,50,25600 1,2,50,51200 2,1,50,25600 2,3,50
     assert [ ! -e out.trs ]
 }
 
+@test "tau: a rank whose trace is missing is damage, unless only some files were named" {
+    copy_of "$DATA/tau/imbalance-static" run
+    rm run/tautrace.2.0.0.trc
+    run -1 trreport --loadbalance run
+    assert_output --partial "run/tautrace.2.0.0.trc: is missing"
+    rm run/tautrace.[23].*
+    run -1 trinfo run/tautrace.*.trc
+    assert_output --partial "run/tautrace.2.0.0.trc: is missing, though other files of its rank are there (2 such ranks)"
+    run -0 trinfo run/tautrace.0.*.trc
+    rm run/events.[023].edf run/tautrace.0.*
+    run -0 trinfo run
+    assert_output --partial "no file holds rank 0"
+}
+
+@test "tau: files left from an earlier, larger run are not merged into this one" {
+    copy_of "$SAMPLES/ring" run
+    cp "$DATA"/tau/opencl-mpi/* run
+    run -2 trreport --loadbalance run
+    assert_output --regexp 'run/tautrace.2.0.0.trc: ends .* before run/tautrace.0.0.0.trc begins, so it is left from an earlier run;'
+    run -0 trinfo run/tautrace.[01].*
+    sed -i 's/Hostname | vm/Hostname | other/' run/events.[23].edf
+    run -0 trinfo run
+    assert_output --partial "or the hosts' clocks are that far apart"
+}
+
+@test "tau: the queues of different OpenCL devices are told apart" {
+    copy_of "$DATA/tau/opencl-2queues" run
+    assert_equal "$(trreport --csv --deviceusage run | grep -c 'all queues')" 1
+    handle=$(trdump run | sed -n 's/.*value=\([0-9]*\) Correlation ID$/\1/p' | sort -u)
+    perl -0777 -pi -e "\$old = pack 'q<', $handle; s/\Q\$old/pack 'q<', 1 << 40/ge" run/tautrace.0.0.2.trc
+    run -0 trreport --csv --deviceusage run
+    assert_line --regexp '^0,,[0-9.]*,0.073605000,.*,all queues of device 0$'
+    assert_line --regexp '^0,,[0-9.]*,0.033374000,.*,all queues of device 1$'
+}
+
 @test "tau: a killed job gives what is whole" {
     run -1 trinfo "$DATA/tau/hang-partial"
     assert_output --partial "tautrace.1.0.0.trc: ends at byte 672"

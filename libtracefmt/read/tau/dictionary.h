@@ -58,7 +58,7 @@ typedef struct {
 typedef struct {
     const char *name; /* of the file, which may be missing */
     bool is_missing;
-    bool has_devices, has_clock_synchronisation, spawns;
+    bool has_devices, has_opencl, has_clock_synchronisation, spawns;
     /* Low ids index the meanings directly; the others are found after them. */
     TRF_VECTOR(trf_tau_meaning) meanings;
     uint32_t direct_count;

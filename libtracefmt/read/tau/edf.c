@@ -174,6 +174,8 @@ static void give_meaning(trf_log *log, trf_tau_dictionary *dictionary, uint32_t 
     }
     dictionary->has_devices |= trf_starts_with(entry->name, "Bytes copied from ") ||
                                trf_starts_with(entry->group, "TAU_GPU_");
+    dictionary->has_opencl |=
+        entry->action == TRF_TAU_STATE && strstr(entry->name, "clCreateCommandQueue");
     dictionary->has_clock_synchronisation |= entry->action == TRF_TAU_CLOCKS_SYNCHRONISED;
     dictionary->spawns |=
         entry->action == TRF_TAU_STATE && trf_starts_with(entry->name, "MPI_Comm_spawn");

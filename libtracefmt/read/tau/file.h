@@ -16,7 +16,8 @@ typedef struct {
     /* For the survey. */
     int64_t born; /* time of its first record */
     bool has_events, has_work;
-    uint32_t just_left; /* entry of the state that its last state record left, or TRF_NONE */
+    int64_t device_handle; /* of an OpenCL queue, or 0 */
+    uint32_t just_left;    /* entry of the state that its last state record left, or TRF_NONE */
 
     /* For decoding. */
     int64_t time;
@@ -76,6 +77,12 @@ static inline bool trf_tau_has_sound_time(const trf_tau_record *record)
  */
 bool trf_tau_survey(trf_trace *trace, trf_tau_dictionary *dictionary, trf_tau_file *const *files,
                     size_t count);
+
+/* These two come after the survey, and say what they find. The inputs are the .trc files. */
+void trf_tau_check_for_missing(trf_trace *trace, trf_input *const *inputs, size_t count);
+/* Whether it seems older than `first`, the file of rank 0's first thread, which every run writes.
+ */
+bool trf_tau_is_stale(const trf_tau_file *file, const trf_tau_file *first);
 
 size_t trf_tau_read_events(trf_strand *strand, trf_event *events, size_t capacity);
 /* After the last record. */

@@ -19,6 +19,7 @@ typedef struct {
     trf_index triggered;
     trf_index states_used; /* pairs of entry and thread */
     trf_index hosts;       /* node to the string of its host name */
+    trf_index devices;     /* node and handle to a number; with a handle of 0, to their count */
 } survey;
 
 static trf_tau_thread *add_thread(trf_tau_file *file, const trf_tau_record *record)
@@ -108,6 +109,10 @@ static void note_record(survey *found, trf_tau_thread *thread, const trf_tau_rec
         note_state(found, thread, record, meaning.ref);
     else if (meaning.action == TRF_TAU_COPY_SEND || meaning.action == TRF_TAU_COPY_RECEIVE)
         note_half_of_copy(found, thread, meaning.action);
+    else if (meaning.action == TRF_TAU_USER_EVENT && found->dictionary->has_opencl &&
+             !thread->device_handle &&
+             strcmp(found->dictionary->entries.items[meaning.ref].name, "Correlation ID") == 0)
+        thread->device_handle = record->parameter; /* as TAU's OpenCL wrapper uses it */
 }
 
 static void scan(survey *found, trf_tau_file *file)
@@ -220,16 +225,42 @@ static int compare_threads(const void *left, const void *right)
     return a->node != b->node ? TRF_COMPARE(a->node, b->node) : TRF_COMPARE(a->number, b->number);
 }
 
+static void number_devices(survey *found, const trf_tau_file *file)
+{
+    trf_log *log = &found->trace->log;
+    for (size_t i = 0; i < file->threads.count; i++) {
+        const trf_tau_thread *thread = &file->threads.items[i];
+        trf_key device = {thread->node, (uint64_t)thread->device_handle};
+        if (!thread->device_handle || trf_index_find(&found->devices, device) != TRF_NONE)
+            continue;
+        uint32_t count = trf_index_find(&found->devices, (trf_key){thread->node, 0});
+        count = count == TRF_NONE ? 0 : count;
+        trf_index_put(log, &found->devices, device, count);
+        trf_index_put(log, &found->devices, (trf_key){thread->node, 0}, count + 1);
+    }
+}
+
+/* Only where a process has several devices is there anything to tell. */
+static const char *name_queue(survey *found, const trf_tau_thread *thread)
+{
+    if (!thread->device_handle || trf_index_find(&found->devices, (trf_key){thread->node, 0}) == 1)
+        return NULL;
+    return trf_arena_printf(
+        &found->trace->log, &found->trace->defs.arena, "device %u queue %u",
+        trf_index_find(&found->devices, (trf_key){thread->node, (uint64_t)thread->device_handle}),
+        thread->number);
+}
+
 static void define_locations(survey *found, trf_tau_file *file)
 {
     trf_definitions *defs = &found->trace->defs;
-    TRF_SORT(file->threads, compare_threads);
     for (uint32_t i = 0; i < file->threads.count; i++) {
         trf_tau_thread *thread = &file->threads.items[i];
         uint32_t host = trf_index_find(&found->hosts, (trf_key){0, thread->node});
         trf_location location = {.rank = thread->node,
                                  .thread = thread->number,
                                  .kind = thread->is_device ? TRF_DEVICE : TRF_THREAD,
+                                 .name = name_queue(found, thread),
                                  .node = host == TRF_NONE ? NULL : defs->strings.items[host]};
         thread->location = trf_define_location(defs, location, file->blob->name);
         if (!file->is_per_thread)
@@ -264,6 +295,10 @@ bool trf_tau_survey(trf_trace *trace, trf_tau_dictionary *dictionary, trf_tau_fi
     define_metadata(&found);
     if (dictionary->has_devices)
         find_early_queues(&found, files, count);
+    for (size_t i = 0; i < count; i++) {
+        TRF_SORT(files[i]->threads, compare_threads);
+        number_devices(&found, files[i]);
+    }
     for (size_t i = 0; i < count; i++)
         define_locations(&found, files[i]);
     mark_device_states(&found);
@@ -271,5 +306,6 @@ bool trf_tau_survey(trf_trace *trace, trf_tau_dictionary *dictionary, trf_tau_fi
     trf_index_free(&found.triggered);
     trf_index_free(&found.states_used);
     trf_index_free(&found.hosts);
+    trf_index_free(&found.devices);
     return !trf_failed(&trace->log);
 }

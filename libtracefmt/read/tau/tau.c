@@ -230,10 +230,29 @@ static bool define_all(opening *job)
     return trf_tau_define_throttled(job->trace, &job->throttled);
 }
 
+static bool take_census(const opening *job)
+{
+    const trf_tau_file *first = NULL;
+    bool all_per_thread = true;
+    for (size_t i = 0; i < job->parts.count; i++) {
+        const trf_tau_file *file = job->parts.items[i].file;
+        all_per_thread &= file->is_per_thread;
+        if (file->is_per_thread && !file->first.node && !file->first.thread)
+            first = file;
+    }
+    for (size_t i = 0; first && i < job->parts.count; i++)
+        if (trf_tau_is_stale(job->parts.items[i].file, first))
+            break;
+    if (all_per_thread)
+        trf_tau_check_for_missing(job->trace, job->traces.items, job->traces.count);
+    return !trf_failed(&job->trace->log);
+}
+
 static bool open_tau(trf_trace *trace, trf_input *const *inputs, size_t count)
 {
     opening job = {.trace = trace};
-    bool going = sort_inputs(&job, inputs, count) && list_parts(&job) && define_all(&job);
+    bool going = sort_inputs(&job, inputs, count) && list_parts(&job) && define_all(&job) &&
+                 take_census(&job);
     for (size_t i = 0; i < job.parts.count; i++) {
         trf_tau_file *file = job.parts.items[i].file;
         if (going)
