@@ -2,6 +2,7 @@
  * default error handler ends the job, so no call here returns a failure. */
 #include <err.h>
 #include <mpi.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -9,18 +10,32 @@
 
 static bool has_voted;
 
+/* MPI's own waits spin, which starves the other end where processes outnumber the cores. */
+static void yield_until_done(MPI_Request request)
+{
+    MPI_Status status;
+    for (int is_done = 0; MPI_Request_get_status(request, &is_done, &status), !is_done;)
+        sched_yield();
+}
+
 static void send_piece(void *context, uint32_t to, const void *piece, size_t size)
 {
     (void)context;
-    MPI_Send(piece, (int)size, MPI_BYTE, (int)to, 0, MPI_COMM_WORLD);
+    MPI_Request request;
+    MPI_Isend(piece, (int)size, MPI_BYTE, (int)to, 0, MPI_COMM_WORLD, &request);
+    yield_until_done(request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
 static size_t receive_piece(void *context, uint32_t from, void *piece)
 {
     (void)context;
+    MPI_Request request;
     MPI_Status status;
     int size = 0;
-    MPI_Recv(piece, TRF_PIECE_BYTES, MPI_BYTE, (int)from, 0, MPI_COMM_WORLD, &status);
+    MPI_Irecv(piece, TRF_PIECE_BYTES, MPI_BYTE, (int)from, 0, MPI_COMM_WORLD, &request);
+    yield_until_done(request);
+    MPI_Wait(&request, &status);
     MPI_Get_count(&status, MPI_BYTE, &size);
     return (size_t)size;
 }
