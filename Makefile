@@ -87,7 +87,7 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(SUPPORT_OBJECTS) $(STATIC)
 $(BUILD)/tests/unit/fuzz_findings: $(HARNESS_OBJECTS)
 
 # Needs CC=clang and SANITIZE=address,undefined,fuzzer-no-link.
-$(BUILD)/tests/fuzz/fuzzer: $(BUILD)/obj/tests/fuzz/fuzzer.o $(HARNESS_OBJECTS) $(STATIC)
+$(BUILD)/tests/fuzz/fuzzer: $(call objects,$(wildcard tests/fuzz/*.c)) $(STATIC)
 	@mkdir -p $(@D)
 	$(LINK) -fsanitize=fuzzer $^ $(LIBS) -o $@
 
