@@ -110,7 +110,8 @@ write those two last, so nothing can be read of a killed run.
 # LIMITS
 
 Archives in SION containers are refused. A calling context may be 4,096 frames deep. A
-send can be cancelled only while fewer than 65,536 are open on its timeline.
+send can be cancelled only while fewer than 65,536 are open on its timeline. An archive
+is not written if it would need more than 65,536 empty locations for absent ranks.
 
 # SEE ALSO
 

@@ -5,7 +5,7 @@
 
 #define NOWHERE "/dev/null"
 
-enum { MAX_REPORTS = 31 };
+enum { MAX_REPORTS = 31, MAX_OTF2_RANKS = 100 };
 
 static void check_event(const trf_trace *trace, const trf_event *event)
 {
@@ -90,9 +90,33 @@ static void write_tau(trf_trace *trace)
     FUZZ_REQUIRE(trf_write_tau(trace, "out.trc", &(trf_tau_options){0}) == trf_trace_status(trace));
 }
 
+static int64_t highest_rank(trf_trace *trace)
+{
+    int64_t highest = 0;
+    const trf_event *events;
+    bool is_open = trf_open(trace, TRF_EVERYTHING) != TRF_FAILED;
+    for (size_t count; is_open && (count = trf_read(trace, &events));)
+        for (const trf_event *event = events; event < events + count; event++)
+            if (TRF_KIND_BIT(event->kind) & (TRF_MESSAGES | TRF_COLLECTIVES))
+                highest =
+                    TRF_MAX(highest, event->kind == TRF_COLLECTIVE_END ? event->root : event->peer);
+    const trf_communicator *group;
+    for (uint32_t id = 0; is_open && (group = trf_communicator_at(trace, id)); id++)
+        for (uint32_t i = 0; i < group->size; i++)
+            highest = TRF_MAX(highest, group->members[i]);
+    return TRF_MAX(highest, (int64_t)trace->defs.ranks.count - 1);
+}
+
+/* An archive has two files for each rank, so a wide one takes long by right. */
 static void write_otf2(trf_trace *trace)
 {
-    FUZZ_REQUIRE(trf_write_otf2(trace, "out.otf2") == trf_trace_status(trace));
+    trf_trace *twin = trf_trace_like(trace);
+    FUZZ_REQUIRE(twin);
+    for (size_t i = 0; i < trace->paths.count; i++)
+        trf_add_input(twin, trace->paths.items[i]);
+    bool is_narrow = highest_rank(twin) < MAX_OTF2_RANKS;
+    trf_trace_free(twin);
+    FUZZ_REQUIRE(!is_narrow || trf_write_otf2(trace, "out.otf2") == trf_trace_status(trace));
 }
 
 static void write_perfetto(trf_trace *trace)

@@ -102,3 +102,11 @@ prepare() {
     assert_output ""
     assert_equal "$(ls -A out) $(cat out/x.edf)" "x.edf earlier"
 }
+
+@test "one corrupt rank does not fill the disk with OTF2 files" {
+    mkdir out
+    sed 's/^-101 0 0 1 /-101 0 0 999999 /' "$DATA/mpe/made-up.alog" > far.alog
+    run -2 tr2otf2 far.alog -o out/x.otf2
+    assert_output --partial "names rank 999999 and has 2 timelines"
+    assert_equal "$(ls -A out)" ""
+}

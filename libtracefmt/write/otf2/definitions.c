@@ -6,6 +6,9 @@
 /* So many fit the smallest chunk. A larger group is written in pieces of one name. */
 enum { MAX_GROUP_REGIONS = 32768 };
 
+/* Else one corrupt rank would make millions of files. */
+enum { MAX_ABSENT_RANKS = 65536 };
+
 typedef struct {
     otf2_writer *writer;
     const trf_definitions *defs;
@@ -338,6 +341,12 @@ bool trf_otf2_write_definitions(otf2_writer *writer, const otf2_tally *total)
 {
     const trf_definitions *defs = &writer->trace->defs;
     catalogue all = {.writer = writer, .defs = defs, .ranks = count_ranks(defs, total->ranks)};
+    if ((size_t)all.ranks > defs->locations.count + MAX_ABSENT_RANKS)
+        return trf_fail(writer->log,
+                        "%s: the trace names rank %d and has %zu timeline%s; OTF2 needs two files "
+                        "for each rank that is absent, and the limit is %d such ranks",
+                        writer->path, all.ranks - 1, defs->locations.count,
+                        trf_plural(defs->locations.count), MAX_ABSENT_RANKS);
     /* A chunk must hold the largest group, at up to nine bytes a member. */
     uint64_t chunk = 10 * (uint64_t)TRF_MAX((size_t)all.ranks, defs->locations.count);
     chunk = TRF_MIN(TRF_MAX(chunk, OTF2_CHUNK_SIZE_MIN), OTF2_CHUNK_SIZE_MAX);
