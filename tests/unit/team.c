@@ -115,8 +115,8 @@ static char *text_of(const trf_report *report)
     return text;
 }
 
-/* Returns the largest share of the events that a member read. */
-static double check_team(const job *asked, uint32_t size)
+/* Returns the most events that a member read. */
+static uint64_t check_team(const job *asked, uint32_t size)
 {
     member members[MAX_MEMBERS];
     trf_trace *trace = trace_for(asked);
@@ -128,13 +128,12 @@ static double check_team(const job *asked, uint32_t size)
     uint64_t most = 0;
     for (uint32_t i = 0; i < size; i++)
         most = TRF_MAX(most, members[i].trace->events_read);
-    double share = (double)most / (double)trace->events_read;
     free(alone);
     free(together);
     dismiss(members, size);
     trf_report_free(report);
     trf_trace_free(trace);
-    return share;
+    return most;
 }
 
 static const char *write_trace(const gen_shape *shape, uint64_t format)
@@ -189,7 +188,7 @@ static void each_member_reads_only_its_share(void **state)
         job asked = {.path = write_trace(&shape, format),
                      .names = {"functionprofile", "messageprofile"},
                      .options.by = "rank"};
-        assert_true(check_team(&asked, 4) < 0.3);
+        assert_true(10 * check_team(&asked, 4) < 3 * check_team(&asked, 1));
     }
 }
 
