@@ -77,7 +77,8 @@ Columns are found by name, in any order and case; a blank may stand for _\__ or 
 
 *nvprof --csv --print-gpu-trace*, with or without *--print-api-trace*
 	The row of units must follow the header. Sizes are binary, and as exact as their six
-	decimals. Rows without a duration, such as page faults, are left out with a note.
+	decimals. Migrations of unified memory are copies, on a timeline of their own. Rows
+	without a duration, such as the host's page faults, are left out with a note.
 
 *rocprof --timestamp on*
 	_KernelName_, _BeginNs_, _EndNs_, _gpu-id_ and _queue-id_.

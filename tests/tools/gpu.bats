@@ -183,6 +183,15 @@ pipeline_on() {
     assert_equal "$(rows_of devicewaits "$GPU/nvprof.csv")" 0,cudaMemcpy,1,0.000020000
 }
 
+@test "nvprof: migrations of unified memory have their size, and page faults none" {
+    printf '%s\n' 'Start,Duration,Size,Device,Stream,Unified Memory,Name' us,us,MB,,,KB, \
+        '1,,,,,PC 0x5e24,[Unified Memory CPU page faults]' \
+        '2,9,,A (0),,18,[Unified Memory GPU page faults]' \
+        '3,4,,A (0),,64.000000,[Unified Memory Memcpy HtoD]' > unified.csv
+    assert_equal "$(rows_of deviceprofile unified.csv | cut -d, -f3,7,9 | xargs)" \
+        "other,,A (0) copies copy_in,65536,A (0) copies"
+}
+
 @test "the files of a rocprofv3 process are one rank" {
     run rows_of deviceprofile "$GPU/rocprofv3"
     assert_line --partial 'kernel,"sum(int*, int)",2,0.000007000'
@@ -251,4 +260,12 @@ pipeline_on() {
     refute_output --partial private
     run -1 trinfo < <(head -15 "$GPU/session.atp")
     assert_output --partial "entries end before their count"
+}
+
+@test "an .atp file may hold native kernels and fills" {
+    sed 's/NDRANGE_KERNEL \(.*Long_Name0x[0-9A-F]*\).*/NATIVE_KERNEL  \1/; s/READ_BUFFER/FILL_BUFFER/' \
+        "$GPU/session.atp" > native.atp
+    run -0 trreport --csv --deviceprofile native.atp
+    assert_line --partial kernel,CL_COMMAND_NATIVE_KERNEL,1,0.000002000
+    assert_line --partial other,CL_COMMAND_FILL_BUFFER,1,0.000000500,2048
 }

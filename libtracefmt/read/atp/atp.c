@@ -95,15 +95,15 @@ static size_t trailing_digits(trf_span word, size_t width)
 }
 
 /* Kernels and transfers have more after the device, so if nothing follows, the two ran together. */
-static const char *take_device(atp_file *file, trf_span *line, trf_role role)
+static const char *take_device(atp_file *file, trf_span *line, bool has_handle, bool has_size)
 {
     trf_span device = trf_next_word(line);
     if (device.length > DEVICE_WIDTH) {
         const char *handle =
             memmem(device.start + DEVICE_WIDTH, device.length - DEVICE_WIDTH, "0x", 2);
-        if (role == TRF_ROLE_KERNEL && handle)
+        if (has_handle && handle)
             device = give_back(line, device, (size_t)(device.start + device.length - handle));
-        else if (trf_is_copy(role) && !line->length)
+        else if (has_size && !line->length)
             device = give_back(line, device, trailing_digits(device, DEVICE_WIDTH));
     }
     return trf_intern(file->defs, device);
@@ -116,17 +116,20 @@ static bool take_command(atp_file *file, trf_span line, trf_interval *call)
     int64_t unused, queue;
     bool whole = take_number(&line, &unused);
     trf_span name = trf_next_word(&line);
-    trf_role role = trf_span_holds(name, "NDRANGE_KERNEL") || trf_span_is(name, "CL_COMMAND_TASK")
+    trf_role role = trf_span_holds(name, "_KERNEL") || trf_span_is(name, "CL_COMMAND_TASK")
                         ? TRF_ROLE_KERNEL
                         : trf_role_of_command(name);
     whole = whole && take_number(&line, &unused) && take_number(&line, &unused) &&
             take_number(&line, &command.start) && take_number(&line, &command.end) &&
             take_number(&line, &queue) && trf_next_word(&line).length &&
             take_number(&line, &unused) && trf_next_word(&line).length;
-    const char *device = take_device(file, &line, role);
+    bool has_size =
+        trf_is_copy(role) || trf_span_holds(name, "COMMAND_MAP_") || trf_span_holds(name, "_FILL_");
+    const char *device = take_device(file, &line, role == TRF_ROLE_KERNEL, has_size);
     if (role == TRF_ROLE_KERNEL) {
         trf_next_word(&line);
-        name = trf_next_word(&line);
+        /* A native kernel has only its handle. */
+        name = trf_span_holds(name, "NATIVE") ? name : trf_next_word(&line);
     } else if (line.length) {
         whole = whole && take_number(&line, &command.bytes);
     }

@@ -27,6 +27,7 @@ static const trf_log_table tables[] = {
                  [LOG_START] = "Start",
                  [LOG_DURATION] = "Duration",
                  [LOG_BYTES] = "Size",
+                 [LOG_UNIFIED_BYTES] = "Unified Memory",
                  [LOG_DEVICE] = "Device",
                  [LOG_CONTEXT] = "Context",
                  [LOG_QUEUE] = "Stream",

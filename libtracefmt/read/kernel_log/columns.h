@@ -10,6 +10,7 @@ typedef enum {
     LOG_END,
     LOG_DURATION,
     LOG_BYTES,
+    LOG_UNIFIED_BYTES, /* in a row that is no copy, it is something else */
     LOG_DEVICE,
     LOG_CONTEXT,
     LOG_QUEUE,

@@ -29,13 +29,14 @@ bool trf_log_take_units(trf_log_reader *reader, const trf_span *fields)
     } units[] = {{"s", 9, false},       {"ms", 6, false},     {"us", 3, false},
                  {"ns", 0, false},      {"B", 1, true},       {"KB", 1 << 10, true},
                  {"MB", 1 << 20, true}, {"GB", 1 << 30, true}};
-    for (trf_log_field field = LOG_START; field <= LOG_BYTES; field++) {
-        bool known = reader->header.columns[field] == SIZE_MAX ||
-                     (field == LOG_BYTES && !fields[field].length);
+    for (trf_log_field field = LOG_START; field <= LOG_UNIFIED_BYTES; field++) {
+        bool is_size = field >= LOG_BYTES;
+        bool known =
+            reader->header.columns[field] == SIZE_MAX || (is_size && !fields[field].length);
         reader->scales[field] = 0;
         for (size_t i = 0; !known && i < TRF_COUNT_OF(units); i++) {
-            known = units[i].is_size == (field == LOG_BYTES) &&
-                    trf_span_is_any_case(fields[field], units[i].name);
+            known =
+                units[i].is_size == is_size && trf_span_is_any_case(fields[field], units[i].name);
             reader->scales[field] = units[i].scale;
         }
         if (!known)
@@ -126,16 +127,18 @@ static bool read_interval(trf_log_reader *reader, const trf_span *fields, trf_in
 
 static bool read_bytes(trf_log_reader *reader, const trf_span *fields, int64_t *bytes)
 {
+    bool is_migration = trf_span_starts_with(fields[LOG_NAME], "[Unified Memory Memcpy");
+    trf_log_field field = is_migration && !fields[LOG_BYTES].length ? LOG_UNIFIED_BYTES : LOG_BYTES;
     *bytes = TRF_UNKNOWN;
-    if (!fields[LOG_BYTES].length)
+    if (!fields[field].length)
         return true;
     if (!reader->header.table->has_unit_row)
-        return read_whole(reader, fields, LOG_BYTES, bytes);
-    if (!reader->scales[LOG_BYTES])
-        return blame(reader, fields, LOG_BYTES, "has no unit");
-    if (!read_fraction(reader, fields, LOG_BYTES, SIZE_DECIMALS, bytes))
+        return read_whole(reader, fields, field, bytes);
+    if (!reader->scales[field])
+        return blame(reader, fields, field, "has no unit");
+    if (!read_fraction(reader, fields, field, SIZE_DECIMALS, bytes))
         return false;
-    *bytes = llround(fmin((double)*bytes / 1e6 * (double)reader->scales[LOG_BYTES], 0x1p62));
+    *bytes = llround(fmin((double)*bytes / 1e6 * (double)reader->scales[field], 0x1p62));
     return true;
 }
 
@@ -176,7 +179,9 @@ static const char *name_queue(trf_log_reader *reader, const trf_span *parts)
     const char *context = trf_intern(defs, parts[1]);
     const char *queue = trf_intern(defs, parts[2]);
     bool shows_context = *context && strcmp(context, "1") != 0;
-    const char *word = reader->header.table->queue_word;
+    const trf_log_table *table = reader->header.table;
+    /* nvprof gives the migrations of unified memory no stream. */
+    const char *word = !*queue && table->has_unit_row ? NULL : table->queue_word;
     return trf_arena_printf(defs->log, &defs->arena, "%s%s%s%s%s%s%s%s",
                             !*device              ? "GPU"
                             : strchr(device, ' ') ? ""
