@@ -28,12 +28,20 @@ TOOLS = {
     "trreport": "trreport {0}",
     "trreport-profiles": f"trreport {PROFILES} {{0}}",
     "trreport-analyses": f"trreport {ANALYSES} {{0}}",
+    "trreport-others": "trreport --callpaths --latency --deviceprofile --devicegaps {0}",
     "trreport-html": "trreport --html {0} -o x.html",
+    "trreport-mpi": f"$MPIEXEC -n 2 trreport-mpi --jobs 1 {PROFILES} {{0}}",
     "trdiff": "trdiff {0} {0}",
     "tr2slog2": "tr2slog2 {0} -o x.slog2",
     "tr2otf2": "tr2otf2 {0} -o x.otf2",
     "tr2perfetto": "tr2perfetto {0} -o x.pftrace",
 }
+
+
+def tools() -> dict[str, str]:
+    """Those that were built."""
+    has_mpi = shutil.which("trreport-mpi")
+    return {name: line for name, line in TOOLS.items() if has_mpi or name != "trreport-mpi"}
 
 
 class BadInput(Exception):

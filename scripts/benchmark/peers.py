@@ -61,7 +61,7 @@ JOBS = [
     Job("otf2-profiles-4096", f"trreport {PROFILES} {{otf2_wide}}", "cat {otf2_wide}/traces/*.evt",
         "otf-profiler", "otf-profiler -i {otf2_wide}/traces.otf2 --json -o x", 20, "otf-profiler"),
     Job("otf2-analyses", f"trreport {ANALYSES} {{otf2}}", CAT_OTF2, "scout.mpi",
-        "${{MPIEXEC:-mpiexec}} -n 2 scout.mpi ./traces.otf2", 20, "scout.mpi mpiexec",
+        "$MPIEXEC -n 2 scout.mpi ./traces.otf2", 20, "scout.mpi mpiexec",
         "cp -rs {otf2}/* .", 128),
     Job("json-profile", "trreport --functionprofile {json}/x.json", "cat {json}/x.json", "jq",
         "jq empty {json}/x.json", 5, "jq"),

@@ -1,5 +1,5 @@
 """Every tool on very wide and very long traces, with few open files."""
-from .harness import TOOLS, Bench, Command, Cost, print_table, verdict
+from .harness import Bench, Command, Cost, print_table, tools, verdict
 
 MEBIBYTES = 256
 MOST_GROWTH = 11
@@ -15,13 +15,13 @@ CASES = WIDTHS | LENGTHS
 
 
 def names() -> list[str]:
-    return [f"scale/{case}/{tool}" for case in CASES for tool in TOOLS]
+    return [f"scale/{case}/{tool}" for case in CASES for tool in tools()]
 
 
 def measure(bench: Bench, case: str) -> dict[str, list[Cost | None]]:
     options, sizes = CASES[case]
     costs = {}
-    for tool, line in TOOLS.items():
+    for tool, line in tools().items():
         if bench.wants(name := f"scale/{case}/{tool}"):
             traces = [bench.make(f"trgen {options} --events {size * 10**6 // bench.shrink}")
                       for size in sizes]
@@ -56,7 +56,7 @@ def length_row(tool: str, short: Cost | None, long: Cost | None) -> list[str]:
 def run(bench: Bench) -> None:
     if widths := {case: costs for case in WIDTHS if (costs := measure(bench, case))}:
         print_table("Width", ["Tool", *widths, f"Under {MEBIBYTES} MiB"],
-                    [width_row(tool, widths) for tool in TOOLS
+                    [width_row(tool, widths) for tool in tools()
                      if any(tool in costs for costs in widths.values())])
     if lengths := measure(bench, "length"):
         sizes = [f"{size / bench.shrink:g} million events" for size in LENGTHS["length"][1]]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from .harness import TOOLS, Bench, Command, Cost, print_table, quote
+from .harness import TOOLS, Bench, Command, Cost, print_table, quote, tools
 
 GENERATE = f"{quote(Path(sys.executable))} {quote(Path(__file__).with_name('generate.py'))}"
 
@@ -16,6 +16,7 @@ SHAPES = {
     "wide": (10**6, "--ranks 4096"),
     "deep": (10**6, "--ranks 4 --depth 1000 --functions 50000"),
 }
+NEED_FILES = ("trdiff", "trreport-mpi")
 
 
 class Format(NamedTuple):
@@ -52,8 +53,8 @@ def cases() -> Iterator[Case]:
     for shape in SHAPES:
         for name, format in FORMATS.items():
             for way in format.ways.split():
-                for tool, line in TOOLS.items():
-                    if way != "pipe" or line.count("{0}") == 1:
+                for tool in tools():
+                    if way != "pipe" or tool not in NEED_FILES:
                         yield Case(shape, name, way, tool)
 
 
