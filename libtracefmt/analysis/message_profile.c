@@ -58,7 +58,8 @@ static void *create(trf_trace *trace, const trf_request *requests, size_t count)
         else
             messages->grouping = requests[i].grouping;
     }
-    if (trf_matcher_init(&messages->matcher, trace))
+    if (trf_matcher_init(&messages->matcher, trace) &&
+        trf_index_spread(&trace->log, &messages->sums.ids))
         return messages;
     destroy(messages);
     return NULL;

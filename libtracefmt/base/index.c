@@ -5,15 +5,17 @@
 
 #include "base/memory.h"
 
+enum { LEAST_SLOTS = 16, SPREAD_SLOTS = 1024 };
+
 trf_key trf_key_of(const void *bytes, size_t size)
 {
     XXH128_hash_t hash = XXH3_128bits(bytes, size);
     return (trf_key){hash.high64, hash.low64};
 }
 
-bool trf_index_grow(trf_log *log, trf_index *index)
+static bool grow_to(trf_log *log, trf_index *index, size_t capacity)
 {
-    trf_index grown = {.count = index->count, .capacity = TRF_MAX(2 * index->capacity, 16)};
+    trf_index grown = {.count = index->count, .capacity = capacity};
     grown.slots = TRF_NEW(log, trf_slot, grown.capacity);
     if (!grown.slots)
         return false;
@@ -23,6 +25,16 @@ bool trf_index_grow(trf_log *log, trf_index *index)
     free(index->slots);
     *index = grown;
     return true;
+}
+
+bool trf_index_grow(trf_log *log, trf_index *index)
+{
+    return grow_to(log, index, TRF_MAX(2 * index->capacity, LEAST_SLOTS));
+}
+
+bool trf_index_spread(trf_log *log, trf_index *index)
+{
+    return index->capacity >= SPREAD_SLOTS || grow_to(log, index, SPREAD_SLOTS);
 }
 
 bool trf_index_put(trf_log *log, trf_index *index, trf_key key, uint32_t id)

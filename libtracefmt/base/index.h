@@ -50,6 +50,8 @@ static inline uint32_t trf_index_find(const trf_index *index, trf_key key)
 }
 
 bool trf_index_grow(trf_log *log, trf_index *index);
+/* For a few keys that are asked for all the time: room enough that they seldom collide. */
+bool trf_index_spread(trf_log *log, trf_index *index);
 
 /* Finds the key's slot, or adds one whose id is TRF_NONE for the caller to set. The slot is good
  * until the index next changes. NULL when out of memory. */

@@ -99,6 +99,8 @@ static inline trf_key words_of(const parser *json, const char *key, size_t lengt
 
 static void index_keys(parser *json)
 {
+    trf_index_spread(json->log, &json->fields[0]);
+    trf_index_spread(json->log, &json->fields[1]);
     for (unsigned i = 0; i < TRF_COUNT_OF(keys); i++)
         trf_index_put(json->log, &json->fields[i >= CHROME_ARG_NAME && i != ARGS_FIELD],
                       words_of(json, keys[i].start, keys[i].length),

@@ -30,7 +30,7 @@ typedef struct {
     recording sets[2][SLICES], *recorded, *waiting;
     size_t waiting_count;
     uint64_t events_replayed; /* and those before them */
-    char block[BLOCK_BYTES + TRF_JSON_SLACK];
+    char *block;              /* not zeroed, which would take longer than a small file does */
 } slicer;
 
 static void record(void *context, const trf_chrome_event *event)
@@ -193,13 +193,15 @@ bool trf_parse_chrome(trf_input *input, unsigned threads, trf_chrome_handler han
     file->threads = threads;
     file->recorded = file->sets[0];
     file->waiting = file->sets[1];
-    file->json = trf_json_new(log, input->name, handler);
+    file->block = trf_grow(log, NULL, &(size_t){0}, BLOCK_BYTES + TRF_JSON_SLACK, 1);
+    file->json = file->block ? trf_json_new(log, input->name, handler) : NULL;
     if (file->json)
         trf_json_finish(file->json, parse_blocks(file, input));
     for (size_t i = 0; i < SLICES; i++) {
         free(file->sets[0][i].bytes.items);
         free(file->sets[1][i].bytes.items);
     }
+    free(file->block);
     free(file);
     return !trf_failed(log);
 }

@@ -55,20 +55,23 @@ void trf_legacy_name_event(trf_legacy_log *log, int32_t id, trf_span name)
         known->name = trf_intern(&log->trace->defs, name);
 }
 
-static const char *add_sorted(trf_legacy_log *log, const trf_legacy_record *record, trf_event event,
-                              const trf_info *info)
+/* The event is completed in place: a copy of one just built would wait for its narrow stores. */
+static const char *add_sorted(trf_legacy_log *log, const trf_legacy_record *record,
+                              trf_event *event, const trf_info *info)
 {
     if (record->rank < 0 || record->rank >= TRF_MAX_RANKS || record->thread < 0)
         return "the process or task is out of range";
-    event.time = record->time;
-    event.location = trf_mpe_thread(
-        &log->trace->defs, (trf_location){.rank = record->rank, .thread = (uint32_t)record->thread},
+    trf_definitions *defs = &log->trace->defs;
+    event->time = record->time;
+    event->location = trf_mpe_thread(
+        defs, (trf_location){.rank = record->rank, .thread = (uint32_t)record->thread},
         log->file_name, log->first_location);
-    trf_event events[TRF_MPE_MAX_EVENTS];
-    trf_event *end = trf_info_scatter(events, info, &event);
-    *end++ = event;
-    trf_starts_by(log->trace, event.time);
-    trf_sorter_add(&log->sorter, events, (size_t)(end - events));
+    trf_starts_by(log->trace, event->time);
+    if (info && info->size) {
+        trf_event parts[TRF_MAX_INFO_EVENTS];
+        trf_sorter_add(&log->sorter, parts, (size_t)(trf_info_scatter(parts, info, event) - parts));
+    }
+    trf_sorter_add(&log->sorter, event, 1);
     return NULL;
 }
 
@@ -81,7 +84,7 @@ const char *trf_legacy_add_message(trf_legacy_log *log, const trf_legacy_record 
         return NULL;
     trf_event message = {.ref = TRF_NONE};
     trf_mpe_make_message(&message, record->id, record->data, tag, bytes);
-    return add_sorted(log, record, message, &(trf_info){0});
+    return add_sorted(log, record, &message, NULL);
 }
 
 static trf_info info_of(const trf_legacy_record *record)
@@ -107,7 +110,7 @@ const char *trf_legacy_add_event(trf_legacy_log *log, const trf_legacy_record *r
     }
     trf_info info = info_of(record);
     const char *fault =
-        add_sorted(log, record, (trf_event){.kind = TRF_MARK, .ref = (uint32_t)record->id}, &info);
+        add_sorted(log, record, &(trf_event){.kind = TRF_MARK, .ref = (uint32_t)record->id}, &info);
     trf_legacy_id *known = fault ? NULL : claim_id(log, record->id);
     if (known) {
         known->is_used = true;
