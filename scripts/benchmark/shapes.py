@@ -100,7 +100,9 @@ def run(bench: Bench) -> None:
                     costs[case] = cost
         bench.drop_inputs()
     summarise("Tool", costs, lambda case: case.tool)
-    summarise("Input", costs, lambda case: f"{case.format}, {case.way}")
+    # The start of MPI would be the worst case of every input.
+    summarise("Input", {case: cost for case, cost in costs.items() if case.tool != "trreport-mpi"},
+              lambda case: f"{case.format}, {case.way}")
     worst = sorted(costs, key=lambda case: -costs[case].cpu)[:8]
     worst += sorted(costs, key=lambda case: -costs[case].mebibytes)[:2]
     print_table("The slowest and the largest cases", ["Case", "Wall s", "CPU s", "MiB"],
