@@ -155,8 +155,8 @@ of it, no rank's record stops early, and no MPI function was throttled. If the e
 less, the diagnosis names the factor that costs most time.
 
 Each moment in which a rank does not compute is a loss, charged to one function. Losses are
-divided by the number of ranks. Up to five of 2% of the run or more are listed, or 5% at a
-good efficiency. A rank is named if it has over half of a loss, and 1.5 times an even share.
+divided by the number of ranks. Up to five of 2% of the run or more are listed.
+A rank is named if it has over half of a loss, and 1.5 times an even share.
 
 [[ *Finding*
 :[ *Time*

@@ -150,7 +150,7 @@ void trf_list_device_work(const trf_diagnosis *job)
     double total = fmax(largest_in(job, &work).total, 1);
     for (size_t i = 0; i < work.sums.count; i++) {
         const trf_sum *sum = &work.sums.items[i];
-        if ((double)sum->time >= job->least_share * total)
+        if ((double)sum->time >= TRF_NOTABLE * total)
             trf_table_add_row(
                 job->findings,
                 (trf_cell[]){

@@ -2,9 +2,6 @@
 
 enum { LOSS_COLUMN = 1 };
 
-/* The shares of the run that are worth a row. */
-static const double least_loss = 0.02, least_loss_if_healthy = 0.05;
-
 const char *trf_percent(const trf_diagnosis *job, double share)
 {
     long tenths = lround(1000 * fmin(share, 1e6));
@@ -100,7 +97,6 @@ static void judge_efficiency(trf_diagnosis *job)
         trf_table_remark(verdict, "%s: perfect balance and free communication would save %s.",
                          trf_devices_idle_much(job) ? "MPI is not the limit" : "The run is healthy",
                          trf_percent(job, 1 - factors->parallel));
-        job->least_share = least_loss_if_healthy;
     }
 }
 
@@ -115,7 +111,7 @@ static void say_where_ranks_wait(const trf_diagnosis *job)
         total += (double)sum->time;
         largest = !largest || sum->time > largest->time ? sum : largest;
     }
-    if (largest && trf_share_of_run(job, total) >= job->least_share)
+    if (largest && trf_share_of_run(job, total) >= TRF_NOTABLE)
         trf_table_remark(job->verdict, "Ranks wait for %s of their time, most of all in %s (%s).",
                          trf_percent(job, trf_share_of_run(job, total)),
                          trf_activity_name(&history->activities, largest->function),
@@ -130,7 +126,7 @@ static void say_what_threads_count(const trf_diagnosis *job)
     for (uint32_t i = 0; i < history->thread_count; i++)
         others +=
             !history->threads[i].takes_part &&
-            (double)history->threads[i].computation > least_loss * (double)job->efficiency.runtime;
+            (double)history->threads[i].computation > TRF_NOTABLE * (double)job->efficiency.runtime;
     if (history->participants > job->efficiency.ranks)
         trf_table_remark(job->verdict,
                          "%u threads call MPI. Losses count them all, also any that only listen.",
@@ -208,8 +204,7 @@ void trf_add_diagnosis(trf_results *results, const trf_devices *devices, trf_rep
     trf_diagnosis job = {.results = results,
                          .history = results->history,
                          .devices = devices && devices->sums.list.count ? devices : NULL,
-                         .efficiency = trf_efficiency_of(results->history),
-                         .least_share = least_loss};
+                         .efficiency = trf_efficiency_of(results->history)};
     job.verdict = trf_report_add_table(report, "verdict", NULL, NULL);
     job.findings = trf_report_add_table(report, "diagnosis", "Largest losses", columns);
     if (trf_failed(&report->trace->log))

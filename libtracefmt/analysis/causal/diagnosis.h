@@ -12,6 +12,8 @@
 
 /* POP's bound for an efficiency that is good enough. */
 #define TRF_ACCEPTABLE 0.8
+/* The share of the run that is worth a mention. */
+#define TRF_NOTABLE 0.02
 
 enum { TRF_MAX_FINDINGS = 5 };
 
@@ -30,7 +32,6 @@ typedef struct {
     const trf_devices *devices; /* NULL if none has worked */
     trf_efficiency efficiency;
     trf_table *verdict, *findings;
-    double least_share; /* of the run, for a row */
     /* Of each rank in each function: `time` is its own, and the costs are what it made others lose.
      * Together they are all of the run that is not computation. */
     trf_ledger losses;

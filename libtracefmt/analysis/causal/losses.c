@@ -186,7 +186,7 @@ static trf_sum list_largest(trf_diagnosis *job)
     for (size_t i = 0; i < totals.sums.count && i < TRF_MAX_FINDINGS; i++) {
         const trf_sum *total = &totals.sums.items[i];
         double share = trf_share_of_run(job, size_of(total));
-        if (share < job->least_share)
+        if (share < TRF_NOTABLE)
             break;
         finding found = finding_of(job, total);
         trf_table_add_row(

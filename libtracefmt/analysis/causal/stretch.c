@@ -1,7 +1,8 @@
 #include "analysis/causal/stretch.h"
 
-/* A block of level n has 1 << (n * LEVEL_BITS) slices. */
-enum { LEVEL_BITS = 6, MAX_PARTS = 1 << 19, MAX_BLOCKS = 1 << 17 };
+/* Milestones are made once a thread has been read this many times over. They lie so far apart that
+ * they take a quarter of the room of the slices, at most. */
+enum { READINGS = 4, MIN_SHIFT = 5, SLICES_A_TOTAL = 4 };
 
 static trf_times new_times(trf_log *log, uint32_t functions)
 {
@@ -20,19 +21,23 @@ static void free_times(trf_times *times)
 bool trf_stretches_init(trf_stretches *stretches, trf_history *history)
 {
     uint32_t functions = history->activities.function_count;
-    *stretches = (trf_stretches){.history = history, .times = new_times(history->log, functions)};
-    for (int level = 0; level < TRF_BLOCK_LEVELS; level++)
-        stretches->of_block[level] = new_times(history->log, functions);
+    *stretches =
+        (trf_stretches){.history = history,
+                        .times = new_times(history->log, functions),
+                        .running = new_times(history->log, functions),
+                        .milestones = TRF_NEW(history->log, trf_milestones, history->thread_count),
+                        .totals = trf_paged_new(&history->pager, sizeof(int64_t))};
     return !trf_failed(history->log);
 }
 
 void trf_stretches_free(trf_stretches *stretches)
 {
     free_times(&stretches->times);
-    for (int level = 0; level < TRF_BLOCK_LEVELS; level++)
-        free_times(&stretches->of_block[level]);
-    trf_index_free(&stretches->blocks);
-    free(stretches->parts.items);
+    free_times(&stretches->running);
+    for (uint32_t i = 0; stretches->milestones && i < stretches->history->thread_count; i++)
+        free(stretches->milestones[i].functions);
+    free(stretches->milestones);
+    trf_paged_free(&stretches->totals);
 }
 
 void trf_times_clear(trf_times *times)
@@ -67,56 +72,59 @@ static inline void add_slices(trf_history *history, trf_times *times, uint32_t l
     }
 }
 
-static void add_range(trf_stretches *stretches, trf_times *times, uint32_t location, uint32_t from,
-                      uint32_t to, int sign, int level);
-
-/* Where the block's parts start, or TRF_NONE on failure. */
-static uint32_t parts_of_block(trf_stretches *stretches, uint32_t location, uint32_t from,
-                               int level)
+static void make_milestones(trf_stretches *stretches, uint32_t location)
 {
-    trf_log *log = stretches->history->log;
-    trf_key key = {location, (uint64_t)level << 32 | from};
-    uint32_t first = trf_index_find(&stretches->blocks, key);
-    if (first != TRF_NONE)
-        return first;
-    trf_times *times = &stretches->of_block[level - 1];
-    add_range(stretches, times, location, from, from + (1U << (level * LEVEL_BITS)), 1, level - 1);
-    if (stretches->parts.count > MAX_PARTS || stretches->blocks.count >= MAX_BLOCKS) {
-        stretches->parts.count = 0;
-        trf_index_clear(&stretches->blocks);
+    trf_history *history = stretches->history;
+    trf_milestones *own = &stretches->milestones[location];
+    trf_times *running = &stretches->running;
+    uint32_t first = history->threads[location].first_slice;
+    uint32_t end = history->threads[location].slices.count;
+    add_slices(history, running, location, first, end, 1);
+    *own = (trf_milestones){.functions = TRF_NEW(history->log, uint32_t, running->count),
+                            .function_count = running->count,
+                            .shift = MIN_SHIFT,
+                            .first = stretches->totals.count};
+    if (own->functions)
+        memcpy(own->functions, running->listed, running->count * sizeof *own->functions);
+    trf_times_clear(running);
+    while (1U << own->shift < SLICES_A_TOTAL * own->function_count)
+        own->shift++;
+    for (uint32_t at = 0; own->functions && at <= end; at += 1U << own->shift) {
+        for (uint32_t i = 0; i < own->function_count; i++)
+            *(int64_t *)trf_paged_append(&stretches->totals) = running->time[own->functions[i]];
+        add_slices(history, running, location, TRF_MAX(at, first),
+                   TRF_MIN(at + (1U << own->shift), end), 1);
     }
-    first = (uint32_t)stretches->parts.count;
-    for (uint32_t i = 0; i < times->count; i++)
-        TRF_PUSH(log, stretches->parts,
-                 (trf_block_part){times->listed[i], times->time[times->listed[i]]});
-    trf_times_clear(times);
-    bool kept = TRF_PUSH(log, stretches->parts, (trf_block_part){TRF_NONE, 0}) &&
-                trf_index_put(log, &stretches->blocks, key, first);
-    return kept ? first : TRF_NONE;
+    trf_times_clear(running);
 }
 
-/* Uses blocks up to that level. */
-static void add_range(trf_stretches *stretches, trf_times *times, uint32_t location, uint32_t from,
-                      uint32_t to, int sign, int level)
+static void add_milestone(trf_stretches *stretches, const trf_milestones *own, uint32_t number,
+                          int sign)
 {
-    while (level && (to - from) >> (level * LEVEL_BITS) < 2)
-        level--;
-    if (!level) {
-        add_slices(stretches->history, times, location, from, to, sign);
-        return;
+    uint32_t first = own->first + number * own->function_count;
+    for (uint32_t i = 0; i < own->function_count; i++)
+        add_time(&stretches->times, own->functions[i],
+                 sign * *(const int64_t *)trf_paged_read(&stretches->totals, first + i));
+}
+
+static void add_range(trf_stretches *stretches, uint32_t location, uint32_t from, uint32_t to,
+                      int sign)
+{
+    trf_history *history = stretches->history;
+    trf_milestones *own = &stretches->milestones[location];
+    own->slices_read += to - from;
+    if (!own->functions &&
+        own->slices_read > READINGS * (uint64_t)history->threads[location].slices.count)
+        make_milestones(stretches, location);
+    if (own->functions && (to - from) >> own->shift >= 2) {
+        uint32_t first = ((from - 1) >> own->shift) + 1;
+        uint32_t last = to >> own->shift;
+        add_milestone(stretches, own, first, -sign);
+        add_milestone(stretches, own, last, sign);
+        add_slices(history, &stretches->times, location, last << own->shift, to, sign);
+        to = first << own->shift;
     }
-    uint32_t size = 1U << (level * LEVEL_BITS);
-    uint32_t at = (from + size - 1) & ~(size - 1);
-    add_range(stretches, times, location, from, at, sign, level - 1);
-    for (; to - at >= size; at += size) {
-        uint32_t first = parts_of_block(stretches, location, at, level);
-        if (first == TRF_NONE)
-            return;
-        for (const trf_block_part *part = stretches->parts.items + first;
-             part->function != TRF_NONE; part++)
-            add_time(times, part->function, sign * part->time);
-    }
-    add_range(stretches, times, location, at, to, sign, level - 1);
+    add_slices(history, &stretches->times, location, from, to, sign);
 }
 
 void trf_add_stretch(trf_stretches *stretches, uint32_t location, uint32_t from, uint32_t to,
@@ -128,5 +136,5 @@ void trf_add_stretch(trf_stretches *stretches, uint32_t location, uint32_t from,
                  sign * (trf_activity_of(history, location)->start - history->start));
     from = TRF_MAX(from, history->threads[location].first_slice);
     if (from < to)
-        add_range(stretches, &stretches->times, location, from, to, sign, TRF_BLOCK_LEVELS);
+        add_range(stretches, location, from, to, sign);
 }

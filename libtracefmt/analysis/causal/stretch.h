@@ -1,5 +1,6 @@
-/* Time by function over stretches of a thread, without its waits. Long stretches use remembered
- * sums of blocks, so that a master that many workers wait for is not summed anew for each. */
+/* Time by function over stretches of a thread, without its waits. A thread that is summed over and
+ * over, as one is that many others wait for, gets milestones: its running totals at fixed intervals.
+ */
 #ifndef TRF_ANALYSIS_CAUSAL_STRETCH_H
 #define TRF_ANALYSIS_CAUSAL_STRETCH_H
 
@@ -13,18 +14,19 @@ typedef struct {
 } trf_times;
 
 typedef struct {
-    uint32_t function; /* TRF_NONE ends a block's */
-    int64_t time;
-} trf_block_part;
-
-enum { TRF_BLOCK_LEVELS = 3 };
+    uint64_t slices_read;
+    uint32_t *functions; /* that a milestone has totals for; NULL until there are milestones */
+    uint32_t function_count;
+    uint32_t shift; /* there is one before every 1 << shift slices */
+    uint32_t first; /* in `totals` */
+} trf_milestones;
 
 typedef struct {
     trf_history *history;
     trf_times times; /* the result */
-    trf_times of_block[TRF_BLOCK_LEVELS];
-    trf_index blocks;
-    TRF_VECTOR(trf_block_part) parts;
+    trf_times running;
+    trf_milestones *milestones; /* by location */
+    trf_paged totals;
 } trf_stretches;
 
 bool trf_stretches_init(trf_stretches *stretches, trf_history *history);
