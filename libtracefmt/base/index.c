@@ -37,14 +37,6 @@ bool trf_index_spread(trf_log *log, trf_index *index)
     return index->capacity >= SPREAD_SLOTS || grow_to(log, index, SPREAD_SLOTS);
 }
 
-bool trf_index_put(trf_log *log, trf_index *index, trf_key key, uint32_t id)
-{
-    trf_slot *slot = trf_index_claim(log, index, key);
-    if (slot)
-        slot->id = id;
-    return slot != NULL;
-}
-
 /* Moves later entries back into the hole, so that no tombstones build up. */
 void trf_index_remove(trf_index *index, trf_slot *slot)
 {

@@ -67,7 +67,14 @@ static inline trf_slot *trf_index_claim(trf_log *log, trf_index *index, trf_key 
     return slot;
 }
 
-bool trf_index_put(trf_log *log, trf_index *index, trf_key key, uint32_t id);
+static inline bool trf_index_put(trf_log *log, trf_index *index, trf_key key, uint32_t id)
+{
+    trf_slot *slot = trf_index_claim(log, index, key);
+    if (slot)
+        slot->id = id;
+    return slot != NULL;
+}
+
 void trf_index_remove(trf_index *index, trf_slot *slot);
 /* Removes the key and returns its id, or TRF_NONE. */
 uint32_t trf_index_take(trf_index *index, trf_key key);

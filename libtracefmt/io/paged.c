@@ -4,6 +4,7 @@
 
 enum { BUDGET = 16 << 20, WIDE_BUDGET = 64 << 20, MAX_PAGE = 32 << 10, MIN_PAGE = 256 };
 enum { MAX_ITEMS = INT32_MAX };
+#define IS_OPEN UINT64_MAX /* in place of the time of last use */
 
 static trf_page_frame *new_frame(const trf_pager *pager)
 {
@@ -12,7 +13,7 @@ static trf_page_frame *new_frame(const trf_pager *pager)
 
 bool trf_pager_init(trf_pager *pager, trf_files *files, size_t arrays)
 {
-    size_t working_set = arrays + arrays / 2 + TRF_SAFE_PAGES + 1;
+    size_t working_set = arrays + arrays / 2 + 2 * (size_t)TRF_SAFE_PAGES;
     size_t page_bytes = MAX_PAGE;
     while (page_bytes > MIN_PAGE && working_set * page_bytes > WIDE_BUDGET)
         page_bytes /= 2;
@@ -35,9 +36,13 @@ void trf_pager_free(trf_pager *pager)
 
 trf_paged trf_paged_new(trf_pager *pager, size_t item_bytes)
 {
-    trf_paged array = {.pager = pager, .item_bytes = (uint32_t)item_bytes};
+    trf_paged array = {.open = TRF_NONE,
+                       .open_written = TRF_NONE,
+                       .pager = pager,
+                       .item_bytes = (uint32_t)item_bytes};
     while (item_bytes << (array.shift + 1) <= pager->page_bytes)
         array.shift++;
+    array.mask = (1U << array.shift) - 1;
     return array;
 }
 
@@ -48,15 +53,18 @@ void trf_paged_free(trf_paged *array)
     free(array->pages.items);
 }
 
-/* The least recently used of the next few, which is thus none of the last TRF_SAFE_PAGES. */
+/* The least recently used of the next few that are not open, which is thus none of the last
+ * TRF_SAFE_PAGES. */
 static trf_page_frame *evict(trf_pager *pager)
 {
-    trf_page_frame *victim = pager->frames.items[pager->hand];
-    for (int i = 0; i <= TRF_SAFE_PAGES; i++) {
+    trf_page_frame *victim = NULL;
+    for (int seen = 0; seen <= TRF_SAFE_PAGES;) {
         trf_page_frame *frame = pager->frames.items[pager->hand];
-        if (frame->used_at < victim->used_at)
-            victim = frame;
         pager->hand = pager->hand + 1 < pager->frames.count ? pager->hand + 1 : 0;
+        if (frame->used_at == IS_OPEN)
+            continue;
+        if (!seen++ || frame->used_at < victim->used_at)
+            victim = frame;
     }
     trf_page *page = &victim->owner->pages.items[victim->page];
     page->frame = NULL;
@@ -93,7 +101,7 @@ static bool reach(trf_paged *array, uint32_t page)
     return true;
 }
 
-trf_page_frame *trf_paged_load(trf_paged *array, uint32_t page)
+static trf_page_frame *load(trf_paged *array, uint32_t page)
 {
     trf_pager *pager = array->pager;
     trf_page_frame *frame =
@@ -111,11 +119,32 @@ trf_page_frame *trf_paged_load(trf_paged *array, uint32_t page)
     return frame;
 }
 
+static trf_page_frame *frame_of(const trf_paged *array, uint32_t page)
+{
+    return page < array->pages.count ? array->pages.items[page].frame : NULL;
+}
+
+void trf_paged_open(trf_paged *array, uint32_t page, bool writes)
+{
+    trf_page_frame *frame = frame_of(array, array->open);
+    if (frame)
+        frame->used_at = ++array->pager->clock;
+    frame = frame_of(array, page);
+    frame = frame ? frame : load(array, page);
+    frame->used_at = IS_OPEN;
+    frame->dirty |= writes;
+    array->open_bytes = frame->bytes;
+    array->open = page;
+    array->open_written = frame->dirty ? page : TRF_NONE;
+}
+
 void trf_paged_drop(trf_paged *array, uint32_t page)
 {
-    trf_page_frame *frame = page < array->pages.count ? array->pages.items[page].frame : NULL;
+    trf_page_frame *frame = frame_of(array, page);
     if (!frame)
         return;
+    if (page == array->open)
+        array->open = array->open_written = TRF_NONE;
     array->pages.items[page] = (trf_page){0};
     frame->owner = NULL;
     frame->next_free = array->pager->first_free;

@@ -36,14 +36,17 @@ typedef struct {
 } trf_pager;
 
 typedef struct trf_paged {
-    trf_pager *pager;
-    TRF_VECTOR(trf_page) pages;
+    /* The page used last, which stays in memory. `open_written` is the same or TRF_NONE. */
+    uint8_t *open_bytes;
+    uint32_t open, open_written;
     uint32_t count;      /* of items appended */
     uint32_t item_bytes; /* a page holds 1 << shift of them */
-    uint32_t shift;
+    uint32_t shift, mask;
+    TRF_VECTOR(trf_page) pages;
+    trf_pager *pager;
 } trf_paged;
 
-/* `arrays` is how many will be in use at once. */
+/* `arrays` is how many will be in use at once, give or take a few. */
 bool trf_pager_init(trf_pager *pager, trf_files *files, size_t arrays);
 void trf_pager_free(trf_pager *pager);
 
@@ -51,20 +54,16 @@ void trf_pager_free(trf_pager *pager);
 trf_paged trf_paged_new(trf_pager *pager, size_t item_bytes);
 void trf_paged_free(trf_paged *array);
 
-trf_page_frame *trf_paged_load(trf_paged *array, uint32_t page);
+void trf_paged_open(trf_paged *array, uint32_t page, bool writes);
 /* Forgets a page for good. */
 void trf_paged_drop(trf_paged *array, uint32_t page);
 
 static inline void *trf_paged_access(trf_paged *array, uint32_t index, bool writes)
 {
     uint32_t page = index >> array->shift;
-    trf_page_frame *frame = page < array->pages.count ? array->pages.items[page].frame : NULL;
-    if (__builtin_expect(!frame, 0))
-        frame = trf_paged_load(array, page);
-    frame->used_at = ++array->pager->clock;
-    if (writes)
-        frame->dirty = true;
-    return frame->bytes + (size_t)(index - (page << array->shift)) * array->item_bytes;
+    if (__builtin_expect(page != (writes ? array->open_written : array->open), 0))
+        trf_paged_open(array, page, writes);
+    return array->open_bytes + (size_t)(index & array->mask) * array->item_bytes;
 }
 
 /* None of these returns NULL. */
@@ -86,7 +85,7 @@ static inline void *trf_paged_append(trf_paged *array)
 /* How many items from `index` up to `end` lie side by side in memory. */
 static inline uint32_t trf_paged_run(const trf_paged *array, uint32_t index, uint32_t end)
 {
-    return TRF_MIN(end - index, (1U << array->shift) - (index & ((1U << array->shift) - 1)));
+    return TRF_MIN(end - index, array->mask + 1 - (index & array->mask));
 }
 
 /* Optional counting of references. A full page is forgotten when its last hold is released, so an

@@ -21,7 +21,8 @@ bool trf_matcher_init(trf_matcher *matcher, trf_trace *trace)
                       .free_node = TRF_NONE,
                       .shelve_at = MIN_NODES_TO_SHELVE,
                       .postings = TRF_NEW(&trace->log, trf_posting_queue, trace->defs.ranks.count)};
-    return matcher->postings != NULL;
+    return matcher->postings && trf_index_spread(&trace->log, &matcher->channels) &&
+           trf_index_spread(&trace->log, &matcher->requests);
 }
 
 void trf_matcher_free(trf_matcher *matcher)

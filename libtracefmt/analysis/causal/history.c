@@ -63,7 +63,8 @@ trf_history *trf_history_new(trf_trace *trace)
         history->unexplained = TRF_NEW(log, int64_t, history->activities.function_count);
     if (!trf_pager_init(&history->pager, &trace->files, ARRAYS_A_THREAD * count) ||
         !trf_matcher_init(&history->matcher, trace) ||
-        !trf_collectives_init(&history->collectives, trace) || trf_failed(log)) {
+        !trf_collectives_init(&history->collectives, trace) ||
+        !trf_index_spread(log, &history->send_requests) || trf_failed(log)) {
         trf_history_free(history);
         return NULL;
     }

@@ -24,8 +24,8 @@ static uint32_t need_in(uint64_t cookie)
     return (uint32_t)cookie;
 }
 
-static inline void charge(trf_history *history, trf_thread *thread, trf_activity *activity,
-                          int64_t time)
+__attribute__((always_inline)) static inline void charge(trf_history *history, trf_thread *thread,
+                                                         trf_activity *activity, int64_t time)
 {
     int64_t elapsed = time - activity->time;
     if (!elapsed)
@@ -107,11 +107,12 @@ static inline uint32_t keep_call(trf_thread *thread)
     return thread->calls.count - 1;
 }
 
-static inline uint32_t add_need(trf_thread *thread, trf_need need)
+/* It is zeroed, and the last of the thread's needs. */
+static inline trf_need *add_need(trf_thread *thread)
 {
-    *(trf_need *)trf_paged_append(&thread->needs) = need;
+    trf_need *need = trf_paged_append(&thread->needs);
     trf_paged_hold(&thread->needs, thread->needs.count - 1);
-    return thread->needs.count - 1;
+    return need;
 }
 
 /* A send that another thread completes is taken to need nothing. */
@@ -128,10 +129,11 @@ static uint64_t record_send(trf_history *history, trf_thread *thread, const trf_
     bool has_request = event->flags & TRF_REQUEST;
     if ((traits & TRF_IS_BUFFERED) || (!has_request && (traits & TRF_IS_LOCAL)))
         return cookie_of(call, TRF_NONE);
-    bool is_eager = event->value <= EAGER_BYTES && !(traits & TRF_IS_SYNCHRONOUS);
-    uint32_t need = add_need(
-        thread,
-        (trf_need){.pattern = TRF_LATE_RECEIVER, .is_deferred = has_request, .is_eager = is_eager});
+    uint32_t need = thread->needs.count;
+    trf_need *added = add_need(thread);
+    added->pattern = TRF_LATE_RECEIVER;
+    added->is_deferred = has_request;
+    added->is_eager = event->value <= EAGER_BYTES && !(traits & TRF_IS_SYNCHRONOUS);
     if (has_request) {
         trf_paged_hold(&thread->needs, need);
         trf_index_put(history->log, &history->send_requests, request_of(event), need);
@@ -143,8 +145,11 @@ static void complete_send(trf_history *history, trf_thread *thread, const trf_ev
 {
     uint32_t start = trf_index_take(&history->send_requests, request_of(event));
     keep_call(thread);
-    if (start != TRF_NONE)
-        add_need(thread, (trf_need){.kind = TRF_NEED_AS_START, .other = {event->location, start}});
+    if (start == TRF_NONE)
+        return;
+    trf_need *need = add_need(thread);
+    need->kind = TRF_NEED_AS_START;
+    need->other = (trf_reference){event->location, start};
 }
 
 static inline uint64_t record_end(trf_history *history, trf_thread *thread, const trf_event *event)
@@ -160,7 +165,8 @@ static inline uint64_t record_end(trf_history *history, trf_thread *thread, cons
         return cookie_of(thread->calls.count - 1, POSTING_BIT | event->location);
     case TRF_RECEIVE:
     case TRF_COLLECTIVE_END:
-        return cookie_of(keep_call(thread), add_need(thread, (trf_need){0}));
+        add_need(thread);
+        return cookie_of(keep_call(thread), thread->needs.count - 1);
     default:
         return NO_COOKIE;
     }

@@ -111,12 +111,12 @@ static inline outcome meet_need(trf_history *history, trf_thread *thread, const 
     return MET;
 }
 
-static inline void arrive(trf_replay_state *state, trf_mpi_call *call)
+static inline void arrive(trf_replay_state *state, trf_mpi_call *call, trf_mpi_call *stored)
 {
     for (int clock = 0; clock < TRF_CLOCKS; clock++)
-        state->until[clock] = call->ideal[clock] =
+        state->until[clock] = stored->ideal[clock] = call->ideal[clock] =
             trf_add_clamped(call->ideal[clock], state->lag[clock]);
-    call->point.wait = state->last_wait;
+    stored->point.wait = state->last_wait;
     state->cause.duration = 0;
     state->is_unexplained = false;
     state->meeting = TRF_NO_MEETING;
@@ -156,13 +156,14 @@ static outcome advance(trf_history *history, uint32_t location, trf_reference *b
     trf_replay_state *state = &thread->replay;
     while (state->done < thread->calls.count) {
         trf_mpi_call *stored = trf_paged_write(&thread->calls, state->done);
+        trf_mpi_call call =
+            *stored; /* before `arrive` writes parts of it, which would stall this */
         if (state->arrived == state->done)
-            arrive(state, stored);
+            arrive(state, &call, stored);
         if (state->done >= state->goal)
             return MET;
         if (thread->call_is_kept && state->arrived == thread->calls.count)
             return STALLED;
-        const trf_mpi_call call = *stored;
         for (; state->need < call.needs_end; pass_need(thread)) {
             outcome result = meet_need(history, thread, &call, blocker);
             if (result != MET)

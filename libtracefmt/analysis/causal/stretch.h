@@ -1,5 +1,6 @@
 /* Time by function over stretches of a thread, without its waits. A thread that is summed over and
- * over, as one is that many others wait for, gets milestones: its running totals at fixed intervals.
+ * over, as one is that many others wait for, gets milestones: its running totals at fixed
+ * intervals.
  */
 #ifndef TRF_ANALYSIS_CAUSAL_STRETCH_H
 #define TRF_ANALYSIS_CAUSAL_STRETCH_H
