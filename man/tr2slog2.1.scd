@@ -26,7 +26,9 @@ Jumpshot labels rows with numbers only:
   under "10\*rank+thread", row 31 is thread 1 of rank 3. The view "Ranks" in the
   ViewMap menu folds them into a tree; with over 256 timelines it is the only one.
 - With over 256 ranks, where Jumpshot would hang, at most 32 groups of ranks are shown,
-  each labelled with its first rank. Double-click one to open it. If over 65,536 pairs
+  each labelled with its first rank. To open one, double-click it and then press
+  the toolbar's redraw button, the circle of arrows; until then the picture is that
+  of the old rows. If over 65,536 pairs
   of timelines exchange messages, the arrows of the later pairs run from group to
   group, and name their ranks in the pop-up.
 

@@ -19,6 +19,9 @@ standard error. Unlike *tau_merge*, *trmerge* never takes an argument for the ou
 
 # OPTIONS
 
+*--sync*
+	Repair clocks, so that no message arrives before it is sent. See *CLOCK REPAIR*.
+
 *-m*, *--merged-edf* _FILE_
 	Write TAU's format, with its definitions in _FILE_. The default is the output's
 	name with _.edf_ for _.trc_.
@@ -29,6 +32,10 @@ standard error. Unlike *tau_merge*, *trmerge* never takes an argument for the ou
 @include input-options
 
 @include edf-option
+
+# CLOCK REPAIR
+
+@include clock-repair
 
 @include exit-status
 
