@@ -23,7 +23,8 @@ Any line ends, a UTF-8 byte-order mark and empty lines are accepted. UTF-16 is r
 # CHROME JSON
 
 A list of events, or an object with the list _traceEvents_. Events may come in any order,
-_pid_ and _tid_ may be any text, and times are read exactly, to the nanosecond.
+_pid_ and _tid_ may be any text, and times are read exactly, to the nanosecond. Only the M
+events of rocprof and the _otherData_ of *tr2perfetto* must stay before what they describe.
 
 [[ *Phase*
 :[ *Becomes*
@@ -76,6 +77,7 @@ Columns are found by name, in any order and case; a blank may stand for _\__ or 
 	selection and _.trs_ included, refuses it with status 2.
 
 *nvprof --csv --print-gpu-trace*, with or without *--print-api-trace*
+	Each process of each file is a rank.
 	The row of units must follow the header. Sizes are binary, and as exact as their six
 	decimals. Migrations of unified memory are copies, on a timeline of their own. Rows
 	without a duration, such as the host's page faults, are left out with a note.

@@ -189,8 +189,10 @@ static bool add_folder(detection *found, const char *path)
     if (remains)
         add_file(found, remains);
     else if (!pattern)
-        trf_fail(&trace->log, "%s: holds no trace in any known format (%s)", path,
-                 list_formats(true).text);
+        trf_fail(&trace->log,
+                 "%s: holds no trace in any known format (%s) under its usual name; if it has "
+                 "another, name the file",
+                 path, list_formats(true).text);
     for (int i = 0; i < place.count; i++) {
         const char *name = place.entries[i]->d_name;
         if (pattern && !trf_failed(&trace->log) && name_matches(pattern, name))

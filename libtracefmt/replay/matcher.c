@@ -98,7 +98,8 @@ static void emit_alone(trf_matcher *matcher, const trf_end *end)
     static const trf_end nothing;
     matcher->lone_sends += end->event.kind == TRF_SEND;
     matcher->lone_receives += end->event.kind == TRF_RECEIVE;
-    matcher->lone_copies += end->event.kind == TRF_LAUNCH && trf_is_copy(end->event.operation);
+    matcher->lone_copies += end->event.kind == TRF_LAUNCH && (end->event.flags & TRF_PAIRED) &&
+                            trf_is_copy(end->event.operation);
     emit(matcher, end, &nothing);
 }
 

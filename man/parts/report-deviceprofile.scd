@@ -3,7 +3,9 @@
 	number), _kind_, _name_, _count_, _total_s_, _bytes_, _bytes_per_second_ and _queue_ (its
 	name). The kinds are _kernel_, _copy_in_ (host to device), _copy_out_, _copy_device_ and
 	_other_, such as a fill or a copy of unknown direction. A size that was not recorded is
-	empty. As text, the next three tables follow; for CSV or JSON, name them.
+	empty. *--by rank* adds up the queues of each rank, and *--by function* those of all.
+	With *--time*, kernels are cut to the window, but a copy counts whole if it ends in it.
+	As text, the next three tables follow; for CSV or JSON, name them.
 
 *--deviceusage*
 	For each queue, and with _device_ empty for all queues of a device together: _rank_,

@@ -63,7 +63,7 @@ pipeline_on() {
 @test "copies that no device's timeline has are mentioned" {
     run -0 trreport --deviceprofile "$SAMPLES/opencl/tautrace.0.0.0.trc"
     assert_output --partial "no device's timeline has 2 of the copies"
-    run -0 trreport --deviceprofile "$SAMPLES/opencl"
+    run -0 trreport --deviceprofile --threads 0 "$SAMPLES/opencl"
     refute_output --partial "no device's timeline"
 }
 
@@ -181,6 +181,19 @@ pipeline_on() {
     assert_line --partial '0,1,copy_in,[CUDA memcpy HtoD],1,0.000010000,1028,'
     assert_line --partial '0,1,other,[CUDA memset],1,0.000002000,4096,'
     assert_equal "$(rows_of devicewaits "$GPU/nvprof.csv")" 0,cudaMemcpy,1,0.000020000
+}
+
+@test "nvprof: processes of two hosts are two ranks, even with one id" {
+    cp "$GPU/nvprof.csv" other.csv
+    assert_equal "$(fact_of ranks "$GPU/nvprof.csv" other.csv)" 2
+}
+
+@test "the device profile adds up by rank and by function" {
+    assert_equal "$(work_of --by rank "$DATA/tau/opencl-2queues")" \
+        "0,,copy_in,WriteBuffer,2,1572864 0,,copy_out,ReadBuffer,2,786432 0,,kernel,scale,8, 0,,kernel,smooth,8,"
+    run rows_of deviceprofile --by function "$DATA/tau/opencl-mpi"
+    assert_line ,,kernel,smooth,8,0.161845000,,,
+    assert_line ,,copy_in,WriteBuffer,2,0.000813000,2097152,2579522755,
 }
 
 @test "nvprof: migrations of unified memory have their size, and page faults none" {

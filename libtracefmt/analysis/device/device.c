@@ -303,13 +303,16 @@ const trf_devices *trf_settled_devices(void *state)
 static void finish(void *state, const trf_request *request, trf_report *report)
 {
     static trf_table *(*const add_table[REPORT_COUNT])(const trf_devices *, trf_report *) = {
-        trf_device_add_profile, trf_device_add_usage, trf_device_add_waits, trf_device_add_gaps};
+        NULL, trf_device_add_usage, trf_device_add_waits, trf_device_add_gaps};
     device_pass *pass = state;
     settle(pass);
     if (trf_failed(&report->trace->log))
         return;
     size_t asked = report_of(request);
-    add_table[asked](&pass->devices, report);
+    if (asked == PROFILE)
+        trf_device_add_profile(&pass->devices, (trf_device_grouping)request->grouping, report);
+    else
+        add_table[asked](&pass->devices, report);
     /* People get the whole picture from one option; CSV has room for one table. */
     if (asked != PROFILE || !pass->devices.sums.list.count || report->trace->untimed)
         return;
@@ -335,7 +338,9 @@ static const trf_analysis analysis = {
 };
 
 const trf_report_type trf_device_report = {
-    .about = {"deviceprofile", "Kernels and copies of each device queue"}, .analysis = &analysis};
+    .about = {"deviceprofile", "Kernels and copies of each device queue"},
+    .analysis = &analysis,
+    .groupings = (const char *const[]){"thread", "rank", "function", NULL}};
 const trf_report_type trf_device_usage_report = {
     .about = {"deviceusage", "How busy each queue was, and how far copies overlap kernels"},
     .analysis = &analysis};

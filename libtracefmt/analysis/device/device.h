@@ -77,7 +77,14 @@ void trf_device_sweep(trf_devices *devices);
 /* Adds the usage and gaps of other ranks. Both have been swept. */
 void trf_device_join(trf_devices *devices, const trf_devices *other);
 
-trf_table *trf_device_add_profile(const trf_devices *devices, trf_report *report);
+typedef enum {
+    TRF_DEVICES_BY_QUEUE,
+    TRF_DEVICES_BY_RANK,
+    TRF_DEVICES_BY_FUNCTION
+} trf_device_grouping;
+
+trf_table *trf_device_add_profile(const trf_devices *devices, trf_device_grouping by,
+                                  trf_report *report);
 trf_table *trf_device_add_usage(const trf_devices *devices, trf_report *report);
 trf_table *trf_device_add_waits(const trf_devices *devices, trf_report *report);
 trf_table *trf_device_add_gaps(const trf_devices *devices, trf_report *report);

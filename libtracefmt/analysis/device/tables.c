@@ -2,7 +2,26 @@
 
 enum { TOTAL_COLUMN = 5, BLOCKED_COLUMN = 3 };
 
-trf_table *trf_device_add_profile(const trf_devices *devices, trf_report *report)
+static trf_device_sums regroup(const trf_devices *devices, trf_device_grouping by)
+{
+    const trf_definitions *defs = &devices->trace->defs;
+    trf_device_sums sums = {0};
+    for (size_t i = 0; i < devices->sums.list.count; i++) {
+        trf_device_sum part = devices->sums.list.items[i];
+        if (by != TRF_DEVICES_BY_QUEUE)
+            part.location = by == TRF_DEVICES_BY_RANK
+                                ? trf_main_location(defs, trf_rank_of(defs, part.location))
+                                : 0;
+        part.count = TRF_MAX(part.count, part.sized);
+        part.time = TRF_MAX(part.time, part.sized_time);
+        trf_device_add(defs->log, &sums, part);
+    }
+    trf_index_free(&sums.ids);
+    return sums;
+}
+
+trf_table *trf_device_add_profile(const trf_devices *devices, trf_device_grouping by,
+                                  trf_report *report)
 {
     static const trf_column columns[] = {
         {"rank", TRF_COLUMN_ID},     {"device", TRF_COLUMN_ID},
@@ -11,26 +30,31 @@ trf_table *trf_device_add_profile(const trf_devices *devices, trf_report *report
         {"bytes", TRF_COLUMN_BYTES}, {"bytes_per_second", TRF_COLUMN_BYTES},
         {"queue", TRF_COLUMN_TEXT},  {0}};
     const trf_definitions *defs = &devices->trace->defs;
-    trf_table *table =
-        trf_report_add_table(report, "deviceprofile", "Work of each device queue", columns);
+    bool by_queue = by == TRF_DEVICES_BY_QUEUE;
+    trf_table *table = trf_report_add_table(
+        report, "deviceprofile", by_queue ? "Work of each device queue" : "Work of the devices",
+        columns);
+    trf_device_sums sums = regroup(devices, by);
     uint64_t unsized = 0;
-    for (size_t i = 0; i < devices->sums.list.count; i++) {
-        const trf_device_sum *sum = &devices->sums.list.items[i];
+    for (size_t i = 0; i < sums.list.count; i++) {
+        const trf_device_sum *sum = &sums.list.items[i];
         const trf_location *queue = &defs->locations.items[sum->location];
         double rate = 1e9 * (double)sum->bytes / (double)TRF_MAX(sum->sized_time, 1);
         if (sum->sized && sum->sized < sum->count)
             unsized += sum->count - sum->sized;
         trf_table_add_row(
-            table, (trf_cell[]){TRF_INTEGER_CELL(queue->rank), TRF_INTEGER_CELL(queue->thread),
-                                TRF_TEXT_CELL(trf_role_name(sum->role)),
-                                TRF_TEXT_CELL(defs->functions.items[sum->function].name),
-                                TRF_INTEGER_CELL(TRF_MAX(sum->count, sum->sized)),
-                                TRF_INTEGER_CELL(TRF_MAX(sum->time, sum->sized_time)),
-                                TRF_INTEGER_CELL(sum->sized ? sum->bytes : TRF_NO_INTEGER),
-                                TRF_INTEGER_CELL(sum->sized_time ? llround(fmin(rate, 0x1p62))
-                                                                 : TRF_NO_INTEGER),
-                                TRF_TEXT_CELL(queue->name)});
+            table,
+            (trf_cell[]){
+                TRF_INTEGER_CELL(by == TRF_DEVICES_BY_FUNCTION ? TRF_NO_INTEGER : queue->rank),
+                TRF_INTEGER_CELL(by_queue ? (int64_t)queue->thread : TRF_NO_INTEGER),
+                TRF_TEXT_CELL(trf_role_name(sum->role)),
+                TRF_TEXT_CELL(defs->functions.items[sum->function].name),
+                TRF_INTEGER_CELL(sum->count), TRF_INTEGER_CELL(sum->time),
+                TRF_INTEGER_CELL(sum->sized ? sum->bytes : TRF_NO_INTEGER),
+                TRF_INTEGER_CELL(sum->sized_time ? llround(fmin(rate, 0x1p62)) : TRF_NO_INTEGER),
+                TRF_TEXT_CELL(by_queue ? queue->name : NULL)});
     }
+    free(sums.list.items);
     if (unsized)
         trf_note(defs->log,
                  "no size was recorded for %ju device command%s; bytes and their rate are those of "

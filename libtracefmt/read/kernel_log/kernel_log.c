@@ -42,10 +42,11 @@ static trf_bid probe(const trf_input *input)
     return TRF_NOT_MINE;
 }
 
-static int32_t rank_of_process(log_set *set, trf_span process)
+static int32_t rank_of_process(log_set *set, trf_span process, const trf_input *scope)
 {
-    trf_slot *slot = trf_index_claim(&set->lanes.trace->log, &set->ranks,
-                                     trf_key_of(process.start, process.length));
+    trf_key key = trf_key_of(process.start, process.length);
+    key.high += (uintptr_t)scope;
+    trf_slot *slot = trf_index_claim(&set->lanes.trace->log, &set->ranks, key);
     if (slot && slot->id == TRF_NONE)
         slot->id = (uint32_t)set->next_rank++;
     return slot ? (int32_t)slot->id : 0;
@@ -64,13 +65,14 @@ static trf_span process_of_path(const char *path)
     return trf_span_of(path);
 }
 
-/* "==23641== Profiling result:" starts the table of that process. */
+/* "==23641== Profiling result:" starts the table of that process. Other files may be of other
+ * hosts, where the same id means another process. */
 static void take_nvprof_line(log_file *file, trf_span line)
 {
     trf_span process = trf_next_word(&line);
     line = trf_trim(line);
     if (trf_span_holds(line, "Profiling result") && !trf_span_is(process, "========"))
-        file->reader.rank = rank_of_process(file->set, process);
+        file->reader.rank = rank_of_process(file->set, process, file->lines.input);
     if (trf_span_holds(line, "Warning") || trf_span_holds(line, "Error"))
         trf_note(&file->set->lanes.trace->log, "%s: nvprof said: %s", file->lines.input->name,
                  trf_intern(&file->set->lanes.trace->defs, line));
@@ -159,7 +161,8 @@ static bool take_row(log_file *file, trf_span line)
         return trf_log_take_units(&file->reader, fields);
     }
     if (file->reader.rank == TRF_UNKNOWN)
-        file->reader.rank = rank_of_process(file->set, process_of_path(file->lines.input->name));
+        file->reader.rank =
+            rank_of_process(file->set, process_of_path(file->lines.input->name), NULL);
     return trf_log_take_row(&file->reader, fields);
 }
 
