@@ -1,6 +1,6 @@
 #include "model/definitions.h"
 
-#include <libiberty/demangle.h>
+#include "base/demangle.h"
 
 typedef struct {
     uint32_t id;
@@ -114,11 +114,9 @@ uint32_t trf_define_location(trf_definitions *defs, trf_location location, const
 
 const char *trf_intern_demangled(trf_definitions *defs, const char *name)
 {
-    char *plain =
-        trf_starts_with(name, "_Z") ? cplus_demangle_v3(name, DMGL_PARAMS | DMGL_ANSI) : NULL;
-    const char *interned = trf_intern_text(defs, plain ? plain : name);
-    free(plain);
-    return interned;
+    char plain[TRF_MAX_NAME_BYTES];
+    size_t length = trf_demangle(name, plain, sizeof plain);
+    return trf_intern(defs, length ? (trf_span){plain, length} : trf_span_of(name));
 }
 
 uint32_t trf_define_function(trf_definitions *defs, trf_function function)
