@@ -10,6 +10,8 @@ libtracefmt - read, merge, convert and analyse traces of parallel programs
 
 cc program.c $(pkg-config --cflags --libs tracefmt)
 
+For _libtracefmt.a_, *pkg-config --static* adds the libraries that it needs.
+
 # DESCRIPTION
 
 A *trf_trace* serves one job. Make it with *trf_trace_new*(), give it inputs with

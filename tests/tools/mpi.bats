@@ -89,7 +89,7 @@ same_on() {
     echo old > report.txt
     same_on 4 2 "${PROFILES[@]}" -o report.txt ./*.trs
     assert_equal "$(cat report.txt)" old
-    TMPDIR=$PWD/absent run -2 on 2 --messageprofile "$SAMPLES/ring"
+    run -2 "${LAUNCH[@]}" -n 2 env TMPDIR="$PWD/absent" trreport-mpi --latency "$SAMPLES/ring"
     assert_output --partial "$PWD/absent"
 }
 
