@@ -46,7 +46,7 @@ END
 }
 
 @test "every recorded trace of a run that finished has status 0" {
-    for trace in "$DATA"/tau/*/ "$DATA"/otf2/*/ "$DATA"/mpe/*.clog2; do
+    for trace in "$DATA"/tau/*/ "$DATA"/otf2/*/ "$DATA"/mpe/*.clog2 "$DATA"/mpe/*-unmerged/ "$SAMPLES"/*/; do
         case $trace in
         */hang-partial/ | */opencl-multimerged/ | *-unmerged.clog2) run -1 trcheck "$trace" ;;
         *) run -0 trcheck "$trace" ;;

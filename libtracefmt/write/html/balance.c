@@ -26,7 +26,7 @@ static void add_up(bar_chart *chart, const trf_table *load)
     chart->ranks_in_bar = (ranks + MAX_BARS - 1) / MAX_BARS;
     for (size_t first = 0; first < ranks; first += chart->ranks_in_bar) {
         bar *sum = &chart->bars[chart->count++];
-        size_t members = TRF_MIN(chart->ranks_in_bar, ranks - first);
+        size_t members = TRF_MAX(TRF_MIN(chart->ranks_in_bar, ranks - first), 1);
         sum->first_rank = trf_table_integer(load, first, "rank");
         sum->last_rank = trf_table_integer(load, first + members - 1, "rank");
         for (size_t row = first; row < first + members; row++) {
@@ -41,7 +41,7 @@ static void add_up(bar_chart *chart, const trf_table *load)
         chart->tallest = TRF_MAX(TRF_MAX(chart->tallest, sum->most_compute),
                                  trf_add_clamped(sum->compute, sum->mpi));
     }
-    chart->mean_compute = all_compute / (int64_t)ranks;
+    chart->mean_compute = all_compute / (int64_t)TRF_MAX(ranks, 1);
 }
 
 static int y_of(const bar_chart *chart, int64_t time)
