@@ -85,6 +85,10 @@ static void judge_pairs(first_pass *pass)
                    pair->to.cookie != OUTSIDE) {
             mark(pass, pair->from.cookie);
             mark(pass, pair->to.cookie);
+        } else if (trf_is_whole(pair) && pair->to.cookie != OUTSIDE &&
+                   pair->to.event.value == TRF_UNKNOWN && pair->from.event.value != TRF_UNKNOWN) {
+            /* TAU has a copy's size only on the host, and that end is dropped. */
+            trf_spool_set_value(&pass->spool, pair->to.cookie, pair->from.event.value);
         }
     }
     pass->matcher.pairs.count = 0;

@@ -46,14 +46,25 @@ void trf_spool_mark_late(trf_spool *spool, uint64_t number)
     trf_sorter_add(&spool->late, &(trf_event){.time = (int64_t)number, .kind = TRF_MARK}, 1);
 }
 
+void trf_spool_set_value(trf_spool *spool, uint64_t number, int64_t value)
+{
+    spool->late.trace = spool->trace;
+    trf_sorter_add(&spool->late,
+                   &(trf_event){.time = (int64_t)number, .kind = TRF_COUNTER, .value = value}, 1);
+}
+
 static void add_late_marks(spool_reader *reader, trf_event *events, size_t count)
 {
     while (reader->late) {
         for (; reader->next_mark < reader->mark_count; reader->next_mark++) {
-            uint64_t at = (uint64_t)reader->marks[reader->next_mark].time - reader->number;
+            const trf_event *mark = &reader->marks[reader->next_mark];
+            uint64_t at = (uint64_t)mark->time - reader->number;
             if (at >= count)
                 return;
-            events[at].flags |= TRF_MARKED;
+            if (mark->kind == TRF_MARK)
+                events[at].flags |= TRF_MARKED;
+            else
+                events[at].value = mark->value;
         }
         reader->next_mark = 0;
         reader->mark_count = reader->late->read(reader->late, reader->marks, TRF_MIN_BATCH);

@@ -17,11 +17,13 @@ typedef struct {
     uint64_t first_recent; /* the number of the first bit in `recent` */
     trf_bytes recent;      /* a bit for each event */
     trf_blob *older;       /* the bits before those */
-    trf_sorter late;       /* marks for them, with the number as the time */
+    trf_sorter late;       /* marks for them, and new values, with the number as the time */
 } trf_spool;
 
 bool trf_spool_append(trf_spool *spool, const trf_event *events, size_t count);
 void trf_spool_mark_late(trf_spool *spool, uint64_t number);
+/* Gives an event that was appended another `value`. */
+void trf_spool_set_value(trf_spool *spool, uint64_t number, int64_t value);
 
 /* For an event that was appended. */
 static inline void trf_spool_mark(trf_spool *spool, uint64_t number)

@@ -67,6 +67,12 @@ pipeline_on() {
     refute_output --partial "no device's timeline"
 }
 
+@test "a copy keeps its size when a selection drops the host's end" {
+    assert_equal "$(work_of --threads 1 "$SAMPLES/opencl")" "$(pipeline_on 0,1 1048576)"
+    assert_equal "$(trfilter -q --threads 1 "$SAMPLES/opencl" | work_of)" "$(pipeline_on 0,1 1048576)"
+    assert_equal "$(work_of --time 0.082: "$DATA/tau/opencl")" "$(pipeline_on 0,1 1048576)"
+}
+
 @test "a gap that the host spent mostly in no call says so" {
     grep -v 'load_batch\|"user_annotation"' "$GPU/pytorch.json" > bare.json
     assert_equal "$(rows_of devicegaps bare.json)" "3,0.000070000,0.000130000,(outside any call),0.000120000,all queues"
