@@ -83,6 +83,7 @@ keeps_other_ranks() {
 }
 
 @test "without its anchor, its global definitions or any location, there is no result" {
+    local -x ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 # libotf2 leaks on a bad anchor
     for file in traces.def traces.otf2; do
         rm -rf run && copy_of "$OTF2/ring" run
         truncate -s 30 run/$file

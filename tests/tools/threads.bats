@@ -44,6 +44,9 @@ alike() {
     tr2otf2 -q --jobs 1 wide -o wide-1.otf2
     diff -r wide-4 wide-1
     alike trdump wide-4.otf2
+    for trace in wide wide-4.otf2; do
+        alike trreport --functionprofile --callpaths --messageprofile "$trace"
+    done
 }
 
 @test "a long CLOG2 file is scanned in shares" {

@@ -112,7 +112,8 @@ converts() {
 
 @test "an earlier output is replaced whole, or left whole on a full disk" {
     mkdir to && tr2otf2 -q "$OTF2/hybrid" -o to/out.otf2 && cp -r to earlier
-    run -2 bash -c "ulimit -f 4; tr2otf2 '$OTF2/stencil' -o to/out.otf2"
+    # libotf2 cannot close an archive after a failed write, so its memory stays.
+    ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 run -2 bash -c "ulimit -f 4; tr2otf2 '$OTF2/stencil' -o to/out.otf2"
     assert_output --partial "to/out.otf2: cannot write"
     diff -r to earlier
     tr2otf2 "$OTF2/ring" -o to/out.otf2
