@@ -116,7 +116,8 @@ gave no times, are left out with a note. A bad line ends its section, with statu
 |  Further timelines for what overlaps on one
 :  4,096
 
-Input past these is refused. The first 4,096 entries of _otherData_ become metadata.
+Input past these is refused. The first 4,096 entries of _otherData_ become metadata, and
+the first 1,024 columns of a log are looked at.
 
 # SEE ALSO
 

@@ -145,6 +145,11 @@ left out, because calls and messages would pair wrongly across the gap; CLOG2's 
 definitions are still used. An empty unmerged file is left out with status 1. A bad
 preamble is status 2.
 
+# LIMITS
+
+A block of CLOG2 may have 1 GiB, and a line of ALOG 1 MiB. The limits of *tracefmt*(7) hold
+too.
+
 # SEE ALSO
 
 *trinfo*(1), *trdump*(1), *tr2slog2*(1), *tracefmt*(7)

@@ -68,6 +68,12 @@ TAU does not align the clocks of different hosts, and aligns a device's only onc
 2022 it runs a barrier, _MPI Collective Sync_, inside most collectives.
 *tau_multimerge* corrupts device copies; read the per-thread files instead.
 
+# LIMITS
+
+A record has room for ranks and threads up to 65,535, so a trace with higher ranks cannot
+be written in this format. A file may hold 1,000,000 threads, and an _.edf_ 4,000,000
+definitions in lines of up to 1 MiB.
+
 # SEE ALSO
 
 *trmerge*(1), *tracefmt*(7)

@@ -113,11 +113,14 @@ Input past a limit is refused with a message.
 :  4,000,000 each
 |  Calls open at once on a timeline
 :  1,000,000
+|  A time, from the zero of the tracer's clock
+:  146 years either way
 |  A line of a text input
 :  1 MiB
 |  A name
 :  16 KiB; a longer one is cut
 
+A leave finds its call among the innermost 4,096, and is otherwise taken to have none.
 A posted receive keeps its place in the order while at most 131,072 later ones wait
 behind it; after that it pairs in the order of completion. Messages that wait for their
 other end go to the temporary file, but memory grows with the number of different

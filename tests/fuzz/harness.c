@@ -10,6 +10,9 @@
 
 #define FOLDER "in/"
 
+/* trdiff's options follow the criteria of selection. */
+enum { LIMIT = TRF_SELECT_TAGS + 1, NOISE_FLOOR, OPTION_COUNT };
+
 static const char separator[] = "\n--next--\n";
 
 static void mend_checksums(uint8_t *file, size_t size)
@@ -92,7 +95,20 @@ static void remove_files(trf_trace *trace, const fuzz_target *target)
         unlink(trf_path_beside(&trace->files, FOLDER, target->files[i]));
 }
 
-/* Each line is a digit, which is a trf_criterion, and its text. The trace is the rest. */
+static void compare_with(const char *text, bool is_noise_floor)
+{
+    const char *const limits[] = {is_noise_floor ? "5%" : text, NULL};
+    trf_trace *runs = trf_trace_new();
+    FUZZ_REQUIRE(runs);
+    trf_set_threads(runs, 1);
+    trf_add_input(runs, "options.alog");
+    trf_add_input(runs, "options.alog");
+    trf_report_free(trf_diff(
+        runs, &(trf_diff_options){.limits = limits, .noise_floor = is_noise_floor ? text : NULL}));
+    trf_trace_free(runs);
+}
+
+/* A line is one character, which counts the option from '0', and its text. */
 static void add_options(trf_trace *trace, trf_span lines)
 {
     static const char log[] = "-11 0 0 0 0 0\n-13 0 1 2 0 0 red Work\n"
@@ -107,8 +123,11 @@ static void add_options(trf_trace *trace, trf_span lines)
             continue;
         char *text = strndup(line.start + 1, line.length - 1);
         FUZZ_REQUIRE(text);
-        trf_select(trace, (trf_criterion)((uint8_t)(*line.start - '0') % (TRF_SELECT_TAGS + 1)),
-                   text);
+        unsigned what = (uint8_t)(*line.start - '0') % OPTION_COUNT;
+        if (what <= TRF_SELECT_TAGS)
+            trf_select(trace, (trf_criterion)what, text);
+        else
+            compare_with(text, what == NOISE_FLOOR);
         free(text);
     }
 }

@@ -79,7 +79,8 @@ def kernel_log() -> list[Case]:
 
 def options() -> list[Case]:
     texts = [b"0100us:1.5s\n10-3,8\n", b"0:40ms\n720us\n81k:4M\n", b"20,2-\n3W*\n97,9-12\n"]
-    return [[text] for text in (*texts, b"4[a-z]?rk\n", b"5*\n6MPI\n", b"01e-3:\n82048\n")]
+    texts += [b"4[a-z]?rk\n", b"5*\n6MPI\n", b"01e-3:\n82048\n", b":Work=2.5%\n;50ms\n"]
+    return [[text] for text in texts]
 
 
 TARGETS: dict[str, Callable[[], list[Case]]] = {
