@@ -195,7 +195,8 @@ if that is over 1% of the run.
 
 An effect that seems to precede its cause shows that clocks disagree. They are repaired if one
 is early by over 0.1% of the run, or all by over 1% of it for each rank. A note says how far times
-moved, and what error is left. The steps of the path are on the repaired clocks.
+moved, and what error is left. The steps of the path are on the repaired clocks; load
+balance and the figures on devices keep the recorded ones.
 
 If that shows in the opening of a long trace, about 130,000 events of communication, offset
 and drift are fitted there and serve for the rest. Otherwise, or if too much error is left, the

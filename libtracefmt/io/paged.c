@@ -113,6 +113,7 @@ static trf_page_frame *load(trf_paged *array, uint32_t page)
     *frame = (trf_page_frame){.owner = array, .page = page};
     array->pages.items[page].frame = frame;
     uint64_t stored = array->pages.items[page].stored;
+    pager->reloads += stored != 0;
     if (!stored || !trf_blob_read(pager->blob, frame->bytes, pager->page_bytes,
                                   (stored - 1) * pager->page_bytes))
         memset(frame->bytes, 0, pager->page_bytes);

@@ -33,6 +33,7 @@ typedef struct {
     trf_page_frame *first_free;
     trf_page_frame *spare; /* stands in for any page once the job has failed */
     uint64_t clock;
+    uint64_t reloads; /* of pages from the file */
 } trf_pager;
 
 typedef struct trf_paged {

@@ -166,8 +166,9 @@ typedef struct {
     trf_collectives collectives;
     trf_index send_requests;
     trf_clock_gauge gauge;
-    size_t until_replay;       /* events of communication */
-    uint64_t waiting_receives; /* for their sends to be read */
+    uint64_t communications, next_replay; /* counts of events */
+    bool has_thrashed;                    /* the replay lags so far behind that it keeps paging */
+    uint64_t waiting_receives;            /* for their sends to be read */
 
     uint32_t *stack;
     uint64_t round;

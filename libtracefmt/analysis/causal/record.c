@@ -2,6 +2,8 @@
 #include "analysis/causal/history.h"
 
 enum { EAGER_BYTES = 32 << 10, REPLAY_EVENTS = 1 << 10, REPLAY_EVENTS_A_THREAD = 8 };
+/* Events of communication: between looks at the pairs, and that may cost one page from the file. */
+enum { PAIRING_EVENTS = 512, EVENTS_A_RELOAD = 16, FREE_RELOADS = 16 << 10 };
 
 _Static_assert(TRF_MAX_DEFINITIONS + 2 <= 1 << TRF_FUNCTION_BITS, "a slice holds any function");
 
@@ -331,8 +333,13 @@ static void catch_up(trf_history *history)
 {
     take_pairs(history);
     take_instances(history);
+    if (history->communications < history->next_replay)
+        return;
     trf_history_replay(history);
-    history->until_replay = REPLAY_EVENTS + (size_t)REPLAY_EVENTS_A_THREAD * history->thread_count;
+    history->next_replay = history->communications + REPLAY_EVENTS +
+                           (uint64_t)REPLAY_EVENTS_A_THREAD * history->thread_count;
+    history->has_thrashed |=
+        history->pager.reloads > FREE_RELOADS + history->communications / EVENTS_A_RELOAD;
 }
 
 void trf_history_record(trf_history *history, const trf_event *events, size_t count)
@@ -342,7 +349,7 @@ void trf_history_record(trf_history *history, const trf_event *events, size_t co
             record_call(history, event);
         } else if (TRF_COMMUNICATION >> event->kind & 1) {
             record_communication(history, event);
-            if (!history->until_replay--)
+            if (++history->communications % PAIRING_EVENTS == 0)
                 catch_up(history);
         } else if (event->kind == TRF_MARK) {
             trf_activity *activity = &history->activities.of[event->location];
@@ -350,12 +357,12 @@ void trf_history_record(trf_history *history, const trf_event *events, size_t co
                 charge(history, &history->threads[event->location], activity, event->time);
         }
     }
-    take_pairs(history);
-    take_instances(history);
 }
 
 void trf_history_end_records(trf_history *history)
 {
+    take_pairs(history);
+    take_instances(history);
     for (uint32_t i = 0; i < history->thread_count; i++) {
         const trf_activity *activity = trf_activity_of(history, i);
         if (activity->phase == TRF_RUNNING && activity->mpi_depth)

@@ -69,11 +69,17 @@ static void record_anew(trf_recorder *recorder, trf_strand *events, bool by_timi
     trf_close_strand(events);
 }
 
+static bool error_matters(const trf_recorder *recorder, int64_t time)
+{
+    const trf_history *history = recorder->history;
+    return trf_clock_error_matters(&history->gauge, time - recorder->trace->start,
+                                   history->rank_count);
+}
+
 static void end_opening(trf_recorder *recorder, int64_t time)
 {
     trf_trace *trace = recorder->trace;
-    const trf_history *history = recorder->history;
-    if (trf_clock_error_matters(&history->gauge, time - trace->start, history->rank_count)) {
+    if (error_matters(recorder, time)) {
         drop_history(recorder);
         trf_forecast_clocks(&recorder->forecast, trace, &recorder->opening);
         record_anew(recorder, trf_run_read(&trace->files, &recorder->opening), false);
@@ -94,18 +100,25 @@ static size_t feed_opening(trf_recorder *recorder, const trf_event *events, size
     return taken;
 }
 
+/* With clocks far apart, much of the trace has to wait for the rest. Only a full repair sorts it.
+ */
+static bool needs_new_order(const trf_recorder *recorder, int64_t time)
+{
+    const trf_history *history = recorder->history;
+    return history->waiting_receives > MAX_WAITING_RECEIVES + 2 * (size_t)history->rank_count ||
+           trf_collectives_pile_up(&history->collectives) ||
+           (history->has_thrashed && (recorder->forecast.of || error_matters(recorder, time)));
+}
+
 void trf_recorder_feed(trf_recorder *recorder, const trf_event *events, size_t count)
 {
     trf_reread_keep(&recorder->again, events, count);
     size_t taken =
         recorder->history && recorder->opening_left ? feed_opening(recorder, events, count) : 0;
-    const trf_history *history = recorder->history;
-    if (!history)
+    if (!recorder->history)
         return;
     record(recorder, events + taken, count - taken);
-    /* With clocks far apart, much of the trace would have to wait in memory for the rest. */
-    if (history->waiting_receives > MAX_WAITING_RECEIVES + 2 * (size_t)history->rank_count ||
-        trf_collectives_pile_up(&history->collectives))
+    if (count && needs_new_order(recorder, events[count - 1].time))
         drop_history(recorder);
 }
 

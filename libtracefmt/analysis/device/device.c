@@ -85,6 +85,7 @@ static void *create(trf_trace *trace, const trf_request *requests, size_t count)
     if (!pass)
         return NULL;
     pass->devices = (trf_devices){.trace = trace,
+                                  .origin = trace->start,
                                   .work.trace = trace,
                                   .queue_of = TRF_NEW(log, uint32_t, defs->locations.count),
                                   .device_of = TRF_NEW(log, uint32_t, defs->locations.count),

@@ -45,6 +45,7 @@ typedef struct {
 
 typedef struct {
     trf_trace *trace;
+    int64_t origin; /* its start as recorded, which a repair of clocks in the same pass may move */
     uint32_t *queue_of;  /* by location: where its work is counted; TRF_NONE if it is no device */
     uint32_t *device_of; /* by queue: its device, which is known by one of its queues */
     bool *shares_rank;   /* by device: its rank has others */

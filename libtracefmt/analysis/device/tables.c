@@ -156,11 +156,11 @@ trf_table *trf_device_add_gaps(const trf_devices *devices, trf_report *report)
         const trf_device_gap *gap = &devices->gaps[i];
         const char *host = gap->host_function;
         trf_table_add_row(
-            table,
-            (trf_cell[]){TRF_INTEGER_CELL(gap->rank), TRF_INTEGER_CELL(gap->start - trace->start),
-                         TRF_INTEGER_CELL(gap->end - gap->start), TRF_TEXT_CELL(host),
-                         TRF_INTEGER_CELL(host ? gap->host_time : TRF_NO_INTEGER),
-                         TRF_TEXT_CELL(name_all_queues(devices, table, gap->device))});
+            table, (trf_cell[]){TRF_INTEGER_CELL(gap->rank),
+                                TRF_INTEGER_CELL(gap->start - devices->origin),
+                                TRF_INTEGER_CELL(gap->end - gap->start), TRF_TEXT_CELL(host),
+                                TRF_INTEGER_CELL(host ? gap->host_time : TRF_NO_INTEGER),
+                                TRF_TEXT_CELL(name_all_queues(devices, table, gap->device))});
     }
     if (trace->untimed)
         trf_table_remark(table, "Unknown, as the log has no timestamps.");
