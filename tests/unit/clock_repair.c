@@ -61,7 +61,7 @@ static void take_generated(void *context, uint32_t location, const gen_event *ma
                                     [GEN_COLLECTIVE_END] = TRF_COLLECTIVE_END};
     trf_event event = {.kind = kinds[made->kind], .location = location, .time = made->at.time};
     if (event.kind == TRF_COLLECTIVE_END) {
-        event.operation = trf_collective_named(gen_function_name(made->function).text);
+        event.operation = (uint8_t)trf_collective_named(gen_function_name(made->function).text);
         event.root = (int32_t)made->peer;
         event.value = event.received = TRF_UNKNOWN;
     } else if (event.kind == TRF_SEND || event.kind == TRF_RECEIVE) {
