@@ -217,3 +217,9 @@ trf_quantity trf_show_bytes(int64_t bytes)
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", NULL};
     return show(bytes, 1024, units);
 }
+
+void trf_append_word(char *list, size_t capacity, const char *word)
+{
+    size_t used = strlen(list);
+    snprintf(list + used, capacity - used, "%s%s", used ? ", " : "", word);
+}

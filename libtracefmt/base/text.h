@@ -64,4 +64,7 @@ typedef struct {
 trf_quantity trf_show_time(int64_t nanoseconds);
 trf_quantity trf_show_bytes(int64_t bytes);
 
+/* Adds to a list with commas, as far as it has room. */
+void trf_append_word(char *list, size_t capacity, const char *word);
+
 #endif
