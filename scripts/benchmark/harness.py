@@ -10,8 +10,9 @@ import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TextIO
 
-CPU_LIMIT_S = 300  # ends a command that has gone astray
+LIMIT_S = 300  # ends a command that has gone astray
 ENOUGH_S = 15  # a command that has run this long in all is not repeated
 
 # Every tool, and each of its jobs that takes a different path through the library.
@@ -71,6 +72,18 @@ def bash(line: str) -> list[str]:
     return ["bash", "-e", "-o", "pipefail", "-c", line]
 
 
+def execute(arguments: list[str], folder: Path, errors: TextIO = sys.stderr) -> float | None:
+    """Gives the CPU time, or None after a failure."""
+    # timeout also passes our signal on to all that the command has started.
+    with subprocess.Popen(["timeout", "-v", str(LIMIT_S), *arguments], cwd=folder, stderr=errors,
+                          stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as child:
+        try:
+            _, child.returncode, usage = os.wait4(child.pid, 0)
+        finally:
+            child.terminate()
+    return None if child.returncode else usage.ru_utime + usage.ru_stime
+
+
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     print(f"### {title}\n")
     for row in [header, ["---"] * len(header), *rows]:
@@ -107,7 +120,7 @@ class Bench:
         folder = self.scratch / "inputs" / f"{hash(recipe) & (2**64 - 1):x}"
         if not folder.exists():
             folder.mkdir(parents=True)
-            if subprocess.run(bash(recipe), cwd=folder, stdout=subprocess.DEVNULL).returncode:
+            if execute(bash(recipe), folder) is None:
                 raise BadInput(f"cannot make an input: {recipe}")
         return quote(folder)
 
@@ -117,20 +130,17 @@ class Bench:
     def time_once(self, name: str, command: Command) -> Cost | None:
         folder, peak, errors = (self.scratch / part for part in ("run", "peak", "errors"))
         folder.mkdir()
-        if command.prepare:
-            subprocess.run(bash(command.prepare), cwd=folder, check=True)
+        if command.prepare and execute(bash(command.prepare), folder) is None:
+            raise BadInput(f"cannot prepare {name}: {command.prepare}")
         # A child starts with its parent's peak memory, so the parent must be smaller than Python.
-        timed = ["time", "-q", "-f", "%M", "-o", str(peak),
-                 *bash(f"ulimit -t {CPU_LIMIT_S}; {command.line}")]
+        timed = ["time", "-q", "-f", "%M", "-o", str(peak), *bash(command.line)]
         with errors.open("w") as log:
             start = time.perf_counter()
-            child = subprocess.Popen(timed, cwd=folder, stdin=subprocess.DEVNULL,
-                                     stdout=subprocess.DEVNULL, stderr=log)
-            _, child.returncode, usage = os.wait4(child.pid, 0)
+            cpu = execute(timed, folder, log)
             wall = time.perf_counter() - start
         shutil.rmtree(folder)
-        if not child.returncode:
-            return Cost(wall, usage.ru_utime + usage.ru_stime, int(peak.read_text()) / 1024)
+        if cpu is not None:
+            return Cost(wall, cpu, int(peak.read_text()) / 1024)
         print(f"{name}: failed: {command.line}\n{errors.read_text(errors='replace')[-400:]}",
               file=sys.stderr)
         if command.is_ours:
