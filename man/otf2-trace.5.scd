@@ -59,7 +59,7 @@ tasks are read only as the calls that hold them.
   OpenMP worker outside parallel regions.
 - EZTrace 2.0: the completion of an ordinary request, so a message received with
   *MPI_Irecv* has no time; either message of *MPI_Sendrecv*; and clock offsets.
-- APEX: nesting. Its tasks may end in any order.
+- APEX: an enter for every leave, and a leave for every enter.
 
 # WHAT TR2OTF2 WRITES
 
@@ -112,6 +112,12 @@ write those two last, so nothing can be read of a killed run.
 Archives in SION containers are refused. A calling context may be 4,096 frames deep. A
 send can be cancelled only while fewer than 65,536 are open on its timeline. An archive
 is not written if it would need more than 65,536 empty locations for absent ranks.
+
+A send still counts if its cancellation is recorded only after a later message with the
+same peer, communicator and tag was received.
+
+After a failed write libotf2 cannot free the archive, so a program that goes on loses
+that memory.
 
 # SEE ALSO
 
