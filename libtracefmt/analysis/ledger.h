@@ -28,11 +28,9 @@ static inline trf_sum *trf_ledger_at(trf_log *log, trf_ledger *ledger, int32_t r
 {
     trf_slot *slot = trf_index_claim(log, &ledger->ids,
                                      (trf_key){(uint32_t)rank, (uint64_t)pattern << 32 | function});
-    if (slot && slot->id == TRF_NONE &&
-        TRF_PUSH(log, ledger->sums,
-                 (trf_sum){.rank = rank, .function = function, .pattern = pattern}))
-        slot->id = (uint32_t)ledger->sums.count - 1;
-    return slot && slot->id != TRF_NONE ? &ledger->sums.items[slot->id] : &ledger->spare;
+    trf_sum *sum = TRF_ITEM_OF_SLOT(
+        log, slot, ledger->sums, (trf_sum){.rank = rank, .function = function, .pattern = pattern});
+    return sum ? sum : &ledger->spare;
 }
 
 /* A new ledger, in which the ranks are added up if `by_function`. */

@@ -53,10 +53,9 @@ static parties parties_by(const trf_load *load, size_t grouping)
         trf_slot *slot = trf_index_claim(
             &trace->log, &ids,
             (trf_key){(uint64_t)one.name[0].integer, (uint64_t)one.name[1].integer});
-        if (!slot || (slot->id == TRF_NONE && !TRF_PUSH(&trace->log, list, one)) || !list.items)
+        party *sum = TRF_ITEM_OF_SLOT(&trace->log, slot, list, one);
+        if (!sum)
             break;
-        slot->id = slot->id == TRF_NONE ? (uint32_t)list.count - 1 : slot->id;
-        party *sum = &list.items[slot->id];
         sum->computation = trf_add_clamped(sum->computation, load->threads[i].computation);
         sum->mpi = trf_add_clamped(sum->mpi, load->threads[i].mpi);
         if (grouping == BY_NODE)

@@ -35,14 +35,7 @@ static inline trf_tally *trf_tally_of(trf_tallies *tallies, uint32_t location, u
     trf_log *log = &tallies->trace->log;
     uint32_t part = tallies->part_of[location];
     trf_slot *slot = trf_index_claim(log, &tallies->ids, (trf_key){part, item});
-    if (!slot)
-        return NULL;
-    if (slot->id == TRF_NONE) {
-        if (!TRF_PUSH(log, tallies->list, (trf_tally){.part = part, .item = item}))
-            return NULL;
-        slot->id = (uint32_t)tallies->list.count - 1;
-    }
-    return &tallies->list.items[slot->id];
+    return TRF_ITEM_OF_SLOT(log, slot, tallies->list, (trf_tally){.part = part, .item = item});
 }
 
 /* Adds to the tally with the same part and item. */

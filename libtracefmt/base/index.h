@@ -2,7 +2,7 @@
 #ifndef TRF_BASE_INDEX_H
 #define TRF_BASE_INDEX_H
 
-#include "base/log.h"
+#include "base/memory.h"
 
 typedef struct {
     uint64_t high, low;
@@ -74,6 +74,15 @@ static inline bool trf_index_put(trf_log *log, trf_index *index, trf_key key, ui
         slot->id = id;
     return slot != NULL;
 }
+
+/* For an index whose ids are places in a vector: the item of a claimed slot, which is pushed with
+ * the last argument as its value if the slot is new. NULL when out of memory. */
+#define TRF_ITEM_OF_SLOT(log, slot, vector, ...)                                    \
+    __extension__({                                                                 \
+        if ((slot) && (slot)->id == TRF_NONE && TRF_PUSH(log, vector, __VA_ARGS__)) \
+            (slot)->id = (uint32_t)(vector).count - 1;                              \
+        (slot) && (slot)->id != TRF_NONE ? &(vector).items[(slot)->id] : NULL;      \
+    })
 
 void trf_index_remove(trf_index *index, trf_slot *slot);
 /* Removes the key and returns its id, or TRF_NONE. */

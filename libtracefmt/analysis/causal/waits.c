@@ -31,9 +31,9 @@ static trf_point *last_wait_between(trf_history *history, uint32_t a, uint32_t b
     }
     trf_slot *slot =
         trf_index_claim(history->log, &history->pair_ids, (trf_key){TRF_MIN(a, b), TRF_MAX(a, b)});
-    if (slot && slot->id == TRF_NONE && TRF_PUSH(history->log, history->pairs, (trf_two_points){0}))
-        slot->id = (uint32_t)history->pairs.count - 1;
-    return slot && slot->id != TRF_NONE ? history->pairs.items[slot->id].of : NULL;
+    trf_two_points *pair =
+        TRF_ITEM_OF_SLOT(history->log, slot, history->pairs, (trf_two_points){0});
+    return pair ? pair->of : NULL;
 }
 
 void trf_add_wait(trf_history *history, uint32_t waiter, uint32_t slice, const trf_cause *cause)

@@ -110,11 +110,10 @@ void trf_device_add(trf_log *log, trf_device_sums *sums, trf_device_sum part)
 {
     trf_slot *slot = trf_index_claim(
         log, &sums->ids, (trf_key){(uint64_t)part.location << 32 | part.function, part.role});
-    if (slot && slot->id == TRF_NONE) {
-        if (TRF_PUSH(log, sums->list, part))
-            slot->id = (uint32_t)sums->list.count - 1;
-    } else if (slot) {
-        trf_device_sum *sum = &sums->list.items[slot->id];
+    trf_device_sum *sum = TRF_ITEM_OF_SLOT(
+        log, slot, sums->list,
+        (trf_device_sum){.location = part.location, .function = part.function, .role = part.role});
+    if (sum) {
         sum->count += part.count;
         sum->sized += part.sized;
         sum->time = trf_add_clamped(sum->time, part.time);

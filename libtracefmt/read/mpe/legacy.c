@@ -21,10 +21,7 @@ bool trf_legacy_next_integer(trf_span *text, int32_t *value)
 static trf_legacy_id *claim_id(trf_legacy_log *log, int32_t id)
 {
     trf_slot *slot = trf_index_claim(&log->trace->log, &log->places, (trf_key){0, (uint32_t)id});
-    if (slot && slot->id == TRF_NONE &&
-        TRF_PUSH(&log->trace->log, log->ids, (trf_legacy_id){.id = id}))
-        slot->id = (uint32_t)log->ids.count - 1;
-    return slot && slot->id != TRF_NONE ? &log->ids.items[slot->id] : NULL;
+    return TRF_ITEM_OF_SLOT(&log->trace->log, slot, log->ids, (trf_legacy_id){.id = id});
 }
 
 /* MPE wrote MPI's names in capitals and without "MPI_", and CLOG cuts them short. */

@@ -30,9 +30,7 @@ static trf_mpe_meaning *claim(trf_mpe_meanings *meanings, int32_t id)
     if (trf_mpe_dense_place(id) < TRF_MPE_DENSE_IDS)
         return &meanings->dense[trf_mpe_dense_place(id)];
     trf_slot *slot = trf_index_claim(log, &meanings->sparse_ids, key_of(id));
-    if (slot && slot->id == TRF_NONE && TRF_PUSH(log, meanings->sparse, (trf_mpe_meaning){0}))
-        slot->id = (uint32_t)meanings->sparse.count - 1;
-    return slot && slot->id != TRF_NONE ? &meanings->sparse.items[slot->id] : NULL;
+    return TRF_ITEM_OF_SLOT(log, slot, meanings->sparse, (trf_mpe_meaning){0});
 }
 
 static bool has_values(const char *format)
