@@ -172,8 +172,8 @@ bool trf_run_pass(trf_pass *job)
 void trf_free_pass(trf_pass *job)
 {
     /* After a failure, threads may still be feeding the states. */
-    while (job && job->tap.passed_kinds && job->trace->strands.count)
-        trf_close_strand(job->trace->strands.items[--job->trace->strands.count]);
+    if (job && job->tap.passed_kinds)
+        trf_close_strands(&job->trace->strands);
     for (size_t i = 0; job && i < job->running_count; i++) {
         trf_running_analysis *one = &job->running[i];
         for (size_t thread = 0; thread < TRF_COUNT_OF(one->states) && one->states[thread]; thread++)

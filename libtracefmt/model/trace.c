@@ -34,15 +34,29 @@ void trf_close_strand(trf_strand *strand)
         strand->close(strand);
 }
 
+bool trf_push_strand(trf_log *log, trf_strands *strands, trf_strand *strand)
+{
+    if (strand && TRF_PUSH(log, *strands, strand))
+        return true;
+    trf_close_strand(strand);
+    return false;
+}
+
+void trf_close_strands(trf_strands *strands)
+{
+    for (size_t i = 0; i < strands->count; i++)
+        trf_close_strand(strands->items[i]);
+    free(strands->items);
+    *strands = (trf_strands){0};
+}
+
 void trf_trace_free(trf_trace *trace)
 {
     if (!trace)
         return;
-    for (size_t i = 0; i < trace->strands.count; i++)
-        trf_close_strand(trace->strands.items[i]);
+    trf_close_strands(&trace->strands);
     for (size_t i = trace->deferred.count; i-- > 0;)
         trace->deferred.items[i].release(trace->deferred.items[i].object);
-    free(trace->strands.items);
     free(trace->deferred.items);
     free(trace->paths.items);
     free(trace->transforms.items);
@@ -82,10 +96,7 @@ void trf_set_progress(trf_trace *trace, trf_progress_fn *progress, void *context
 
 bool trf_add_strand(trf_trace *trace, trf_strand *strand)
 {
-    if (strand && TRF_PUSH(&trace->log, trace->strands, strand))
-        return true;
-    trf_close_strand(strand);
-    return false;
+    return trf_push_strand(&trace->log, &trace->strands, strand);
 }
 
 bool trf_defer(trf_trace *trace, void (*release)(void *object), void *object)

@@ -108,5 +108,9 @@ static inline bool trf_needs_any(const trf_trace *trace, uint32_t kinds)
 }
 
 void trf_close_strand(trf_strand *strand); /* may be NULL */
+/* Takes over the strand, even when it fails. False for NULL. */
+bool trf_push_strand(trf_log *log, trf_strands *strands, trf_strand *strand);
+/* Closes all, and leaves the list empty. */
+void trf_close_strands(trf_strands *strands);
 
 #endif

@@ -118,10 +118,7 @@ static bool keep_run(trf_sorter *sorter, bool must_spill)
                                       : keep_in_memory(sorter, &array);
     free(array.keys);
     sorter->unsorted.count = 0;
-    if (sorted && TRF_PUSH(files->log, sorter->runs, sorted))
-        return !trf_failed(files->log);
-    trf_close_strand(sorted);
-    return false;
+    return trf_push_strand(files->log, &sorter->runs, sorted) && !trf_failed(files->log);
 }
 
 bool trf_sorter_add(trf_sorter *sorter, const trf_event *events, size_t count)
@@ -147,9 +144,7 @@ trf_strand *trf_sorter_finish(trf_sorter *sorter)
 
 void trf_sorter_free(trf_sorter *sorter)
 {
-    for (size_t i = 0; i < sorter->runs.count; i++)
-        trf_close_strand(sorter->runs.items[i]);
-    free(sorter->runs.items);
+    trf_close_strands(&sorter->runs);
     free(sorter->unsorted.items);
     *sorter = (trf_sorter){.trace = sorter->trace};
 }

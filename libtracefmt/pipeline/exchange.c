@@ -92,10 +92,8 @@ trf_strand *trf_exchange_finish(trf_exchange *exchange)
     trf_trace *trace = exchange->trace;
     trf_strands strands = {0};
     swap_runs(exchange);
-    for (uint32_t i = 0; i < trace->team->size; i++) {
-        trf_strand *strand = trf_run_to_strand(&trace->files, &exchange->runs[i]);
-        if (strand && !TRF_PUSH(&trace->log, strands, strand))
-            trf_close_strand(strand);
-    }
+    for (uint32_t i = 0; i < trace->team->size; i++)
+        trf_push_strand(&trace->log, &strands,
+                        trf_run_to_strand(&trace->files, &exchange->runs[i]));
     return trf_merge(trace, &strands);
 }

@@ -40,9 +40,7 @@ static void start_weaving(weave *own)
         for (size_t done = 0; done < own->more_count; done += TRF_BATCH)
             trf_sorter_add(&sorter, own->more_unsorted + done,
                            TRF_MIN(own->more_count - done, TRF_BATCH));
-        trf_strand *sorted = trf_sorter_finish(&sorter);
-        if (sorted && !TRF_PUSH(&trace->log, own->sorted, sorted))
-            trf_close_strand(sorted);
+        trf_push_strand(&trace->log, &own->sorted, trf_sorter_finish(&sorter));
     }
     own->merged = trf_merge(trace, &own->sorted);
 }
@@ -60,9 +58,7 @@ static size_t read_woven(trf_strand *strand, trf_event *events, size_t capacity)
 static void close_woven(trf_strand *strand)
 {
     weave *own = (weave *)strand;
-    for (size_t i = 0; i < own->sorted.count; i++)
-        trf_close_strand(own->sorted.items[i]);
-    free(own->sorted.items);
+    trf_close_strands(&own->sorted);
     trf_close_strand(own->unsorted);
     trf_close_strand(own->merged);
     free(own);
@@ -79,9 +75,7 @@ static weave *add_weave(const stf_trace *stf)
 
 static void add_calls(weave *own, const stf_part *part, size_t read_ahead)
 {
-    trf_strand *calls = trf_stf_calls(own->stf, part, read_ahead);
-    if (calls && !TRF_PUSH(&own->stf->trace->log, own->sorted, calls))
-        trf_close_strand(calls);
+    trf_push_strand(&own->stf->trace->log, &own->sorted, trf_stf_calls(own->stf, part, read_ahead));
 }
 
 static bool has_calls(const stf_part *part)
