@@ -6,11 +6,10 @@
 
 static void keep_first_time(trf_forecast *forecast, trf_trace *trace, trf_run *opening)
 {
-    trf_record_reader reader = {.strand = trf_run_read(&trace->files, opening)};
+    trf_stepper reader = {.strand = trf_run_read(&trace->files, opening)};
     int64_t recorded = TRF_TIME_LIMIT;
     int64_t corrected = TRF_TIME_LIMIT;
-    for (const trf_record *record; (record = trf_next_record(&reader));) {
-        const trf_event *event = &record->event;
+    for (const trf_event *event; (event = trf_step(&reader));) {
         if (!(TRF_CALLS >> event->kind & 1))
             continue;
         recorded = TRF_MIN(recorded, event->time);

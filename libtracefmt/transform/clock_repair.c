@@ -26,9 +26,9 @@ static bool fit_devices(repair *job)
     trf_device_survey *survey = trf_device_survey_new(job->trace);
     if (!survey)
         return false;
-    trf_record_reader reader = {.strand = trf_run_read(&job->trace->files, &job->events)};
-    for (const trf_record *record; (record = trf_next_record(&reader));)
-        trf_survey_device_event(survey, &record->event);
+    trf_stepper reader = {.strand = trf_run_read(&job->trace->files, &job->events)};
+    for (const trf_event *event; (event = trf_step(&reader));)
+        trf_survey_device_event(survey, event);
     trf_fit_devices(survey, job->corrections);
     trf_device_survey_free(survey);
     for (size_t i = 0; i < job->trace->defs.locations.count; i++)
@@ -58,7 +58,7 @@ static void align_starts(repair *job)
     trf_correction *by_rank = TRF_NEW(&trace->log, trf_correction, defs->ranks.count);
     if (!by_rank)
         return;
-    trf_record_reader reader = {.strand = trf_run_read(&trace->files, &job->events)};
+    trf_stepper reader = {.strand = trf_run_read(&trace->files, &job->events)};
     for (const trf_record *record; (record = trf_next_record(&reader));) {
         trf_correction *own = &by_rank[trf_rank_of(defs, record->event.location)];
         if (!own->offset && (TRF_MESSAGES | TRF_COLLECTIVES) >> record->event.kind & 1)
@@ -67,7 +67,7 @@ static void align_starts(repair *job)
     for (uint32_t i = 0; i < defs->locations.count; i++)
         job->corrections[i] = by_rank[trf_rank_of(defs, i)];
     trf_retiming retiming = {.corrections = job->corrections};
-    reader = (trf_record_reader){.strand = trf_retime(trace, &job->events, &retiming)};
+    reader = (trf_stepper){.strand = trf_retime(trace, &job->events, &retiming)};
     for (trf_record *record; (record = trf_next_record(&reader));) {
         record->event.time -= job->corrections[record->event.location].offset;
         trf_run_append(&trace->files, &job->aligned, &record->event, 1);
@@ -139,15 +139,15 @@ static trf_strand *repair_ranks(repair *job)
 /* A strand whose first batch has been read, to learn when the trace now starts. */
 typedef struct {
     trf_strand strand;
-    trf_record_reader reader;
+    trf_stepper reader;
 } peeked;
 
 static size_t read_peeked(trf_strand *strand, trf_event *events, size_t capacity)
 {
-    trf_record_reader *reader = &((peeked *)strand)->reader;
+    trf_stepper *reader = &((peeked *)strand)->reader;
     size_t count = 0;
-    for (const trf_record *record; count < capacity && (record = trf_next_record(reader));)
-        events[count++] = record->event;
+    for (const trf_event *event; count < capacity && (event = trf_step(reader));)
+        events[count++] = *event;
     return count;
 }
 
@@ -167,10 +167,9 @@ static trf_strand *peek(trf_log *log, trf_strand *source, int64_t *first)
     }
     wrapper->strand = (trf_strand){.read = read_peeked, .close = close_peeked};
     wrapper->reader.strand = source;
-    const trf_record *record = trf_next_record(&wrapper->reader);
-    if (record)
-        *first = record->event.time;
-    wrapper->reader.at = 0;
+    const trf_event *event = trf_peek(&wrapper->reader);
+    if (event)
+        *first = event->time;
     return &wrapper->strand;
 }
 

@@ -1,5 +1,7 @@
 #include "transform/spool.h"
 
+#include "order/stepper.h"
+
 enum { CHUNK_BYTES = 32 << 10 };
 
 typedef struct {
@@ -7,9 +9,7 @@ typedef struct {
     trf_strand *events;
     trf_cursor bits;
     uint64_t number;
-    trf_strand *late;
-    trf_event marks[TRF_MIN_BATCH];
-    size_t mark_count, next_mark;
+    trf_stepper late;
 } spool_reader;
 
 static bool store_bits(trf_spool *spool, size_t bytes)
@@ -55,23 +55,14 @@ void trf_spool_set_value(trf_spool *spool, uint64_t number, int64_t value)
 
 static void add_late_marks(spool_reader *reader, trf_event *events, size_t count)
 {
-    while (reader->late) {
-        for (; reader->next_mark < reader->mark_count; reader->next_mark++) {
-            const trf_event *mark = &reader->marks[reader->next_mark];
-            uint64_t at = (uint64_t)mark->time - reader->number;
-            if (at >= count)
-                return;
-            if (mark->kind == TRF_MARK)
-                events[at].flags |= TRF_MARKED;
-            else
-                events[at].value = mark->value;
-        }
-        reader->next_mark = 0;
-        reader->mark_count = reader->late->read(reader->late, reader->marks, TRF_MIN_BATCH);
-        if (!reader->mark_count) {
-            trf_close_strand(reader->late);
-            reader->late = NULL;
-        }
+    for (const trf_event *mark; (mark = trf_peek(&reader->late)); trf_step(&reader->late)) {
+        uint64_t at = (uint64_t)mark->time - reader->number;
+        if (at >= count)
+            return;
+        if (mark->kind == TRF_MARK)
+            events[at].flags |= TRF_MARKED;
+        else
+            events[at].value = mark->value;
     }
 }
 
@@ -96,7 +87,7 @@ static void close_spool(trf_strand *strand)
 {
     spool_reader *reader = (spool_reader *)strand;
     trf_close_strand(reader->events);
-    trf_close_strand(reader->late);
+    trf_close_strand(reader->late.strand);
     trf_cursor_free(&reader->bits);
     trf_blob_free(reader->bits.blob);
     free(reader);
@@ -119,6 +110,6 @@ trf_strand *trf_spool_finish(trf_spool *spool)
     *reader = (spool_reader){.strand = {.read = read_spool, .close = close_spool},
                              .events = events,
                              .bits = trf_cursor_at(spool->older, 0, CHUNK_BYTES),
-                             .late = late};
+                             .late.strand = late};
     return &reader->strand;
 }

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/bytes.h"
+#include "order/stepper.h"
 #include "read/mpe/builtin.h"
 
 #define INFO_FORMAT "data=%d text=%s"
@@ -148,31 +149,16 @@ static void define_used_ids(trf_legacy_log *log)
 typedef struct {
     trf_strand strand;
     const trf_mpe_meanings *meanings;
-    trf_strand *sorted;
-    trf_event records[TRF_BATCH];
-    size_t next, count;
+    trf_stepper sorted;
     trf_info info;
 } interpreter;
-
-static bool has_record(interpreter *reader)
-{
-    if (reader->next == reader->count && reader->sorted) {
-        reader->next = 0;
-        reader->count = reader->sorted->read(reader->sorted, reader->records, TRF_BATCH);
-        if (!reader->count) {
-            trf_close_strand(reader->sorted);
-            reader->sorted = NULL;
-        }
-    }
-    return reader->next < reader->count;
-}
 
 static size_t interpret(trf_strand *strand, trf_event *events, size_t capacity)
 {
     interpreter *reader = (interpreter *)strand;
     trf_event *out = events;
-    while (out < events + capacity - TRF_MPE_MAX_EVENTS && has_record(reader)) {
-        trf_event record = reader->records[reader->next++];
+    while (out < events + capacity - TRF_MPE_MAX_EVENTS && trf_peek(&reader->sorted)) {
+        trf_event record = *trf_step(&reader->sorted);
         if (record.kind == TRF_INFO) {
             trf_info_gather(&reader->info, &record);
         } else if (record.kind == TRF_MARK) {
@@ -190,7 +176,7 @@ static size_t interpret(trf_strand *strand, trf_event *events, size_t capacity)
 
 static void close_interpreter(trf_strand *strand)
 {
-    trf_close_strand(((interpreter *)strand)->sorted);
+    trf_close_strand(((interpreter *)strand)->sorted.strand);
     free(strand);
 }
 
@@ -225,6 +211,6 @@ bool trf_legacy_open(trf_trace *trace, trf_input *const *inputs, size_t count,
     }
     reader->strand = (trf_strand){.read = interpret, .close = close_interpreter};
     reader->meanings = &log->meanings;
-    reader->sorted = sorted;
+    reader->sorted.strand = sorted;
     return trf_add_strand(trace, &reader->strand) && !trf_failed(&trace->log);
 }

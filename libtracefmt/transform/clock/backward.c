@@ -17,7 +17,7 @@ static void add_stretch(trf_sorter *stretches, trf_stretch stretch)
 trf_strand *trf_backward_pass(trf_trace *trace, trf_strand *knots)
 {
     trf_sorter stretches = {.trace = trace};
-    trf_record_reader reader = {.strand = knots};
+    trf_stepper reader = {.strand = knots};
     trf_stretch before = {.position = -1, .rank = TRF_NONE}; /* it ends at the knot last read */
     int64_t ramp_end = 0;
     int64_t ramp_height = 0;

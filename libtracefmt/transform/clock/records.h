@@ -6,6 +6,7 @@
 
 #include "order/run.h"
 #include "order/sort.h"
+#include "order/stepper.h"
 
 /* An event is known by its position in the trace, and its rank and position make a place. */
 enum { TRF_POSITION_BITS = 42, TRF_RECORD_KIND = TRF_MARK };
@@ -68,26 +69,10 @@ _Static_assert(sizeof(trf_record) == sizeof(trf_event) &&
                    offsetof(trf_stretch, kind) == offsetof(trf_event, kind),
                "records travel as events");
 
-/* Reads a strand one record or event at a time. Start with only `strand` set. */
-typedef struct {
-    trf_strand *strand;
-    size_t at, count;
-    trf_record batch[TRF_BATCH / 4];
-} trf_record_reader;
-
-/* NULL at the end, and the strand is then closed. */
-static inline trf_record *trf_next_record(trf_record_reader *reader)
+/* As trf_step, on a strand of records. */
+static inline trf_record *trf_next_record(trf_stepper *records)
 {
-    if (reader->at == reader->count && reader->strand) {
-        reader->at = 0;
-        reader->count = reader->strand->read(reader->strand, &reader->batch->event,
-                                             TRF_COUNT_OF(reader->batch));
-        if (!reader->count) {
-            trf_close_strand(reader->strand);
-            reader->strand = NULL;
-        }
-    }
-    return reader->at < reader->count ? &reader->batch[reader->at++] : NULL;
+    return (trf_record *)trf_step(records);
 }
 
 #endif

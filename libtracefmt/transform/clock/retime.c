@@ -38,9 +38,9 @@ static void move_event(retimer *job, trf_event *event, int64_t time)
     trf_sorter_add(&job->sorter, event, 1);
 }
 
-static void retime_all(retimer *job, trf_run *events, trf_record_reader *stretches)
+static void retime_all(retimer *job, trf_run *events, trf_stepper *stretches)
 {
-    trf_record_reader reader = {.strand = trf_run_read(&job->trace->files, events)};
+    trf_stepper reader = {.strand = trf_run_read(&job->trace->files, events)};
     const trf_record *next = trf_next_record(stretches);
     for (; next && next->stretch.position < 0; next = trf_next_record(stretches))
         job->ranks[next->stretch.rank] = (rank_state){next->stretch, -TRF_TIME_LIMIT};
@@ -64,7 +64,7 @@ trf_strand *trf_retime(trf_trace *trace, trf_run *events, trf_retiming *retiming
                    .ranks = TRF_NEW(&trace->log, rank_state, trace->defs.ranks.count),
                    .enters = TRF_NEW(&trace->log, last_enter, trace->defs.locations.count),
                    .sorter = {.trace = trace}};
-    trf_record_reader stretches = {.strand = retiming->stretches};
+    trf_stepper stretches = {.strand = retiming->stretches};
     if (!trf_failed(&trace->log))
         retime_all(&job, events, &stretches);
     trf_close_strand(stretches.strand);

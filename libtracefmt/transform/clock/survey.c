@@ -150,7 +150,7 @@ static void take_instances(trf_survey *survey, trf_collectives *collectives)
 static void replay(trf_survey *survey, trf_run *events, trf_matcher *matcher,
                    trf_collectives *collectives)
 {
-    trf_record_reader reader = {.strand = trf_run_read(&survey->trace->files, events)};
+    trf_stepper reader = {.strand = trf_run_read(&survey->trace->files, events)};
     uint64_t position = 0;
     for (const trf_record *record; (record = trf_next_record(&reader)); position++) {
         if (TRF_MESSAGES >> record->event.kind & 1) {
