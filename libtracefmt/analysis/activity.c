@@ -89,7 +89,7 @@ const char *trf_activity_name(const trf_activities *all, uint32_t function)
 {
     if (function < all->outside)
         return all->stacks.trace->defs.functions.items[function].name;
-    return function == all->outside ? "(outside any call)" : "(not yet started)";
+    return function == all->outside ? TRF_NO_CALL_NAME : "(not yet started)";
 }
 
 const char *trf_throttled_mpi_function(const trf_definitions *defs)

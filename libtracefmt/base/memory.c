@@ -58,6 +58,12 @@ void *trf_arena_allocate(trf_log *log, trf_arena *arena, size_t size)
     return arena->newest->bytes + arena->unused;
 }
 
+void *trf_arena_copy(trf_log *log, trf_arena *arena, const void *data, size_t size)
+{
+    void *copy = trf_arena_allocate(log, arena, size + 1);
+    return copy && size ? memcpy(copy, data, size) : copy;
+}
+
 char *trf_arena_printf(trf_log *log, trf_arena *arena, const char *format, ...)
 {
     va_list arguments;

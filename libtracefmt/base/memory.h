@@ -57,6 +57,8 @@ typedef struct {
 } trf_arena;
 
 void *trf_arena_allocate(trf_log *log, trf_arena *arena, size_t size); /* zeroed */
+/* With a zero byte after it, so that a copy of text is a string. */
+void *trf_arena_copy(trf_log *log, trf_arena *arena, const void *data, size_t size);
 char *trf_arena_printf(trf_log *log, trf_arena *arena, const char *format, ...) TRF_PRINTF(3);
 void trf_arena_free(trf_arena *arena);
 

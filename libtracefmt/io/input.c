@@ -72,6 +72,12 @@ trf_input *trf_input_open(trf_files *files, const char *path)
     return input;
 }
 
+const char *trf_input_text(const trf_input *input)
+{
+    const char *head = (const char *)input->head;
+    return head + strspn(head, "\xEF\xBB\xBF \t\r\n");
+}
+
 void trf_input_close(trf_input *input)
 {
     if (input->stream)

@@ -23,6 +23,8 @@ typedef struct {
 /* Opens `path` ("-" is standard input) and reads its head. The input lives as long as `files`. On
  * failure, returns NULL with errno set and says nothing, as the caller knows how bad that is. */
 trf_input *trf_input_open(trf_files *files, const char *path);
+/* The head as a string, past any byte-order mark and blank space. */
+const char *trf_input_text(const trf_input *input);
 /* Frees what a file holds until it is read; does nothing to a pipe. */
 void trf_input_park(trf_input *input);
 void trf_input_close(trf_input *input);

@@ -166,12 +166,9 @@ uint32_t trf_define_communicator(trf_definitions *defs, trf_communicator communi
     trf_slot *slot = claim(defs, &defs->communicator_ids, key, "communicators");
     if (!slot || slot->id != TRF_NONE)
         return slot ? slot->id : TRF_NONE;
-    int32_t *members = trf_arena_allocate(defs->log, &defs->arena, bytes);
-    if (!members)
+    communicator.members = trf_arena_copy(defs->log, &defs->arena, communicator.members, bytes);
+    if (!communicator.members)
         return TRF_NONE;
-    if (bytes)
-        memcpy(members, communicator.members, bytes);
-    communicator.members = members;
     communicator.name = trf_intern_text(defs, communicator.name);
     if (TRF_PUSH(defs->log, defs->communicators, communicator))
         slot->id = (uint32_t)defs->communicators.count - 1;
@@ -217,11 +214,17 @@ const char *trf_node_of_rank(const trf_definitions *defs, int32_t rank)
     return location == TRF_NONE ? NULL : defs->locations.items[location].node;
 }
 
-static int compare_locations(const void *left, const void *right, void *locations)
+int trf_compare_locations(const void *left, const void *right)
 {
-    const trf_location *a = (const trf_location *)locations + *(const uint32_t *)left;
-    const trf_location *b = (const trf_location *)locations + *(const uint32_t *)right;
+    const trf_location *a = left;
+    const trf_location *b = right;
     return a->rank != b->rank ? TRF_COMPARE(a->rank, b->rank) : TRF_COMPARE(a->thread, b->thread);
+}
+
+static int compare_ids(const void *left, const void *right, void *locations)
+{
+    const trf_location *all = locations;
+    return trf_compare_locations(&all[*(const uint32_t *)left], &all[*(const uint32_t *)right]);
 }
 
 uint32_t *trf_locations_in_order(const trf_definitions *defs)
@@ -231,6 +234,6 @@ uint32_t *trf_locations_in_order(const trf_definitions *defs)
         return NULL;
     for (uint32_t i = 0; i < defs->locations.count; i++)
         order[i] = i;
-    qsort_r(order, defs->locations.count, sizeof *order, compare_locations, defs->locations.items);
+    qsort_r(order, defs->locations.count, sizeof *order, compare_ids, defs->locations.items);
     return order;
 }

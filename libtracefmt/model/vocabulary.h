@@ -38,6 +38,9 @@ static inline bool trf_is_device_work(unsigned role)
     return role >= TRF_ROLE_KERNEL && role <= TRF_ROLE_DEVICE_OTHER;
 }
 
+/* Stands where a function would, for time or a message that no call holds. */
+#define TRF_NO_CALL_NAME "(outside any call)"
+
 /* Ends the name of a location that takes what would not nest in the one with the plain name. */
 #define TRF_OVERLAP_SUFFIX " (overlap)"
 

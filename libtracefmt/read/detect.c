@@ -28,11 +28,8 @@ typedef struct {
 static format_list list_formats(bool titles)
 {
     format_list list = {""};
-    for (const trf_format *const *format = trf_formats; *format; format++) {
-        size_t used = strlen(list.text);
-        snprintf(list.text + used, sizeof list.text - used, "%s%s", used ? ", " : "",
-                 titles ? (*format)->title : (*format)->name);
-    }
+    for (const trf_format *const *format = trf_formats; *format; format++)
+        trf_append_word(list.text, sizeof list.text, titles ? (*format)->title : (*format)->name);
     return list;
 }
 

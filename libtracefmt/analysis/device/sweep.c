@@ -237,7 +237,7 @@ static void choose_host_function(trf_devices *devices, const trf_device_sums *sh
     }
     bool has_host = defs->locations.items[trf_main_location(defs, gap->rank)].kind == TRF_THREAD;
     if (has_host && outside > gap->host_time) {
-        gap->host_function = "(outside any call)";
+        gap->host_function = TRF_NO_CALL_NAME;
         gap->host_time = outside;
     }
 }

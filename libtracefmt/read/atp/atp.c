@@ -27,10 +27,8 @@ typedef struct {
 
 static trf_bid probe(const trf_input *input)
 {
-    const char *head = (const char *)input->head;
-    return trf_starts_with(head + strspn(head, "\xEF\xBB\xBF \t\r\n"), "TraceFileVersion=")
-               ? TRF_BY_MAGIC
-               : TRF_NOT_MINE;
+    return trf_starts_with(trf_input_text(input), "TraceFileVersion=") ? TRF_BY_MAGIC
+                                                                       : TRF_NOT_MINE;
 }
 
 static bool take_number(trf_span *line, int64_t *number)

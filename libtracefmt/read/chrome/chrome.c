@@ -9,11 +9,10 @@ enum { MAX_FACTS = 4096 };
 
 static trf_bid probe(const trf_input *input)
 {
-    const char *head = (const char *)input->head;
-    const char *first = head + strspn(head, "\xEF\xBB\xBF \t\r\n");
+    const char *first = trf_input_text(input);
     if (*first != '{' && *first != '[')
         return TRF_NOT_MINE;
-    if (strstr(head, "\"traceEvents\"") || strstr(head, "\"ph\""))
+    if (strstr(first, "\"traceEvents\"") || strstr(first, "\"ph\""))
         return TRF_BY_SHAPE;
     /* The events may come after any amount of other data. */
     char second = first[1 + strspn(first + 1, " \t\r\n")];

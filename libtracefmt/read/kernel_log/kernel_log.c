@@ -33,7 +33,7 @@ static trf_bid probe(const trf_input *input)
     char room[TRF_HEAD_BYTES];
     trf_log_row row;
     trf_log_header header;
-    head += strspn(head, "\xEF\xBB\xBF");
+    head = trf_input_text(input);
     for (size_t length; *head; head += length + (head[length] != '\0')) {
         length = strcspn(head, "\r\n");
         if (trf_log_read_header((trf_span){head, length}, room, &row, &header))

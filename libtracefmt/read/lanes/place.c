@@ -31,13 +31,9 @@ static int compare_lanes(const void *left, const void *right, void *lanes)
 {
     const trf_source_lane *a = (const trf_source_lane *)lanes + *(const uint32_t *)left;
     const trf_source_lane *b = (const trf_source_lane *)lanes + *(const uint32_t *)right;
-    if (a->place.rank != b->place.rank)
-        return TRF_COMPARE(a->place.rank, b->place.rank);
-    if (a->place.thread != b->place.thread)
-        return TRF_COMPARE(a->place.thread, b->place.thread);
-    if (a->place.kind != b->place.kind)
-        return TRF_COMPARE(a->place.kind, b->place.kind);
-    int order = trf_compare_names(a->order, b->order);
+    int order = trf_compare_locations(&a->place, &b->place);
+    order = order ? order : TRF_COMPARE(a->place.kind, b->place.kind);
+    order = order ? order : trf_compare_names(a->order, b->order);
     return order ? order : TRF_COMPARE(a, b);
 }
 

@@ -152,13 +152,6 @@ static void read_uses(clog2_run *run, clog2_file *file, location_list *writers)
     }
 }
 
-static int compare_writers(const void *left, const void *right)
-{
-    const trf_location *a = left;
-    const trf_location *b = right;
-    return a->rank != b->rank ? TRF_COMPARE(a->rank, b->rank) : TRF_COMPARE(a->thread, b->thread);
-}
-
 /* Every rank gets a thread 0, which is then its main location. */
 static void define_timelines(clog2_run *run, clog2_file *file)
 {
@@ -166,7 +159,7 @@ static void define_timelines(clog2_run *run, clog2_file *file)
     size_t first_own = defs->locations.count;
     location_list writers = {0};
     read_uses(run, file, &writers);
-    TRF_SORT(writers, compare_writers);
+    TRF_SORT(writers, trf_compare_locations);
     for (size_t i = 0; i < writers.count; i++) {
         int32_t rank = writers.items[i].rank;
         trf_location location = {.rank = rank, .node = trf_clog2_node(&run->groups, rank)};

@@ -37,8 +37,7 @@ static OTF2_CallbackCode enlist(otf2_archive *archive, const void *sort, size_t 
 
 static const void *copy_of(otf2_archive *archive, const void *data, size_t size)
 {
-    void *copy = trf_arena_allocate(archive->log, &archive->arena, size);
-    return copy && size ? memcpy(copy, data, size) : copy;
+    return trf_arena_copy(archive->log, &archive->arena, data, size);
 }
 
 static OTF2_CallbackCode on_clock(void *data, uint64_t resolution, uint64_t offset, uint64_t length,

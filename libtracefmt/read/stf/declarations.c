@@ -144,8 +144,8 @@ static void read_function(declaring *job, const stf_record *record)
 static void read_operation(declaring *job, const stf_record *record)
 {
     trf_span text = stf_text(record, STF_F_NAME);
-    const char *name = trf_arena_printf(job->defs->log, &job->stf->schema.arena, "%.*s",
-                                        (int)text.length, text.start);
+    const char *name =
+        trf_arena_copy(job->defs->log, &job->stf->schema.arena, text.start, text.length);
     if (name && stf_value(record, STF_F_ID) < STF_OPERATION_IDS)
         job->stf->operations[stf_value(record, STF_F_ID)] =
             (stf_operation){true, trf_starts_with(name, "MPI_I"), trf_collective_named(name)};
@@ -167,7 +167,6 @@ static void read_totals(stf_trace *stf, trf_span text)
 /* Free text, or "$NAME=value" from the environment. */
 static void read_info(declaring *job, const stf_record *record)
 {
-    static const char totals[] = "number of events:";
     trf_span text = trf_trim(stf_text(record, STF_F_INFO));
     trf_span key = trf_span_of("Info");
     const char *equals =
@@ -175,7 +174,7 @@ static void read_info(declaring *job, const stf_record *record)
     if (equals) {
         key = (trf_span){text.start + 1, (size_t)(equals - text.start) - 1};
         text = (trf_span){equals + 1, text.length - key.length - 2};
-    } else if (text.length > strlen(totals) && memcmp(text.start, totals, strlen(totals)) == 0) {
+    } else if (trf_span_starts_with(text, "number of events:")) {
         read_totals(job->stf, text);
     }
     trf_define_metadata(job->defs, TRF_UNKNOWN, key, text);

@@ -21,8 +21,7 @@ static void add_string(stf_trace *stf, const stf_record *record)
 {
     trf_log *log = &stf->trace->log;
     trf_span text = stf_text(record, STF_F_STRING);
-    const char *copy =
-        trf_arena_printf(log, &stf->schema.arena, "%.*s", (int)text.length, text.start);
+    const char *copy = trf_arena_copy(log, &stf->schema.arena, text.start, text.length);
     if (copy && TRF_PUSH(log, stf->strings, copy))
         trf_index_put(log, &stf->string_ids, key_of(record, STF_F_ID),
                       (uint32_t)stf->strings.count - 1);

@@ -71,8 +71,7 @@ static trf_tau_action action_of(const trf_tau_entry *entry, int64_t tag, trf_spa
 
 static char *copy_of(trf_log *log, trf_tau_dictionary *dictionary, trf_span text)
 {
-    char *copy = trf_arena_allocate(log, &dictionary->texts, text.length + 1);
-    return copy ? memcpy(copy, text.start, text.length) : NULL;
+    return trf_arena_copy(log, &dictionary->texts, text.start, text.length);
 }
 
 /* ID GROUP TAG "NAME" KIND. Nothing is escaped, so the name runs to the last quote. */

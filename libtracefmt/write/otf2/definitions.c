@@ -174,7 +174,7 @@ static void write_regions(catalogue *all, bool with_wrapper)
                  (uint64_t)trf_string_id(functions[id].group) << 32 | id);
     }
     if (with_wrapper)
-        write_region(all, count, &(trf_function){.name = "(outside any call)"});
+        write_region(all, count, &(trf_function){.name = TRF_NO_CALL_NAME});
     TRF_SORT(by_group, compare_numbers);
     for (size_t i = 0; i < by_group.count; i++) {
         uint32_t id = (uint32_t)by_group.items[i];
