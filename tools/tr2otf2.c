@@ -12,5 +12,5 @@ static const struct argp parser = {
 int main(int argc, char **argv)
 {
     tool_start(&parser, argc, argv);
-    return tool_finish(tool.trace, trf_write_otf2(tool.trace, tool.output));
+    return tool_finish(trf_write_otf2(tool.trace, tool.output));
 }

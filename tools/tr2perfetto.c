@@ -15,10 +15,10 @@ static error_t parse(int key, char *argument, struct argp_state *state)
         options.critical_path = true;
         return 0;
     case ARGP_KEY_END:
-        if (output_has_extension(".gz"))
+        if (has_extension(tool.output, ".gz"))
             argp_error(state, "the output is not compressed; pipe it through gzip to get %s",
                        tool.output);
-        options.json |= output_has_extension(".json");
+        options.json |= has_extension(tool.output, ".json");
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -43,5 +43,5 @@ static const struct argp parser = {
 int main(int argc, char **argv)
 {
     tool_start(&parser, argc, argv);
-    return tool_finish(tool.trace, trf_write_perfetto(tool.trace, tool.output, &options));
+    return tool_finish(trf_write_perfetto(tool.trace, tool.output, &options));
 }

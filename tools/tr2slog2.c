@@ -48,5 +48,5 @@ int main(int argc, char **argv)
 {
     translate_options(argc, argv);
     tool_start(&parser, argc, argv);
-    return tool_finish(tool.trace, trf_write_slog2(tool.trace, tool.output, &options));
+    return tool_finish(trf_write_slog2(tool.trace, tool.output, &options));
 }

@@ -31,7 +31,7 @@ int main(int argc, char **argv)
     options.style = tool.style;
     trf_status status = trf_check(tool.trace, tool.output, &options);
     if (status == TRF_FAILED)
-        return tool_finish(tool.trace, status);
+        return tool_finish(status);
     /* The findings already hold every notice. */
     progress_clear();
     trf_trace_free(tool.trace);

@@ -60,5 +60,5 @@ int main(int argc, char **argv)
     if (status == TRF_OK && trf_limit_exceeded(report))
         status = TRF_DAMAGED;
     trf_report_free(report);
-    return tool_finish(tool.trace, status);
+    return tool_finish(status);
 }

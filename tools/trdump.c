@@ -28,5 +28,5 @@ int main(int argc, char **argv)
     tool_start(&parser, argc, argv);
     if (!tool.output && isatty(STDOUT_FILENO))
         trf_set_progress(tool.trace, NULL, NULL);
-    return tool_finish(tool.trace, trf_write_dump(tool.trace, tool.output, tool.style == TRF_CSV));
+    return tool_finish(trf_write_dump(tool.trace, tool.output, tool.style == TRF_CSV));
 }

@@ -11,5 +11,5 @@ static const struct argp parser = {
 int main(int argc, char **argv)
 {
     tool_start(&parser, argc, argv);
-    return tool_finish(tool.trace, trf_write_stream(tool.trace, tool.output));
+    return tool_finish(trf_write_stream(tool.trace, tool.output));
 }

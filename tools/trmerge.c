@@ -1,5 +1,4 @@
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 #include "common/tool.h"
@@ -10,15 +9,9 @@ static bool repairs_clocks;
 static trf_tau_options tau_options;
 static const char *last_input, *input_before;
 
-static bool has_suffix(const char *path, const char *suffix)
-{
-    const char *dot = path ? strrchr(path, '.') : NULL;
-    return dot && strcasecmp(dot, suffix) == 0;
-}
-
 static bool writes_tau(void)
 {
-    return tau_options.edf_path || has_suffix(tool.output, ".trc");
+    return tau_options.edf_path || has_extension(tool.output, ".trc");
 }
 
 static bool is_per_thread(const char *path)
@@ -30,12 +23,12 @@ static bool is_per_thread(const char *path)
 static bool ends_with_output(void)
 {
     if (tool.output || !input_before || is_per_thread(last_input) ||
-        !has_suffix(input_before, ".trc"))
+        !has_extension(input_before, ".trc"))
         return false;
     if (strcmp(last_input, "-") == 0)
         return isatty(STDIN_FILENO);
     return access(last_input, F_OK) != 0 ||
-           (is_per_thread(input_before) && has_suffix(last_input, ".trc"));
+           (is_per_thread(input_before) && has_extension(last_input, ".trc"));
 }
 
 static error_t parse(int key, char *argument, struct argp_state *state)
@@ -88,7 +81,6 @@ int main(int argc, char **argv)
     tool_start(&parser, argc, argv);
     if (repairs_clocks)
         trf_repair_clocks(tool.trace);
-    return tool_finish(tool.trace, writes_tau()
-                                       ? trf_write_tau(tool.trace, tool.output, &tau_options)
-                                       : trf_write_stream(tool.trace, tool.output));
+    return tool_finish(writes_tau() ? trf_write_tau(tool.trace, tool.output, &tau_options)
+                                    : trf_write_stream(tool.trace, tool.output));
 }

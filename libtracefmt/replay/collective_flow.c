@@ -28,7 +28,8 @@ bool trf_adds_barriers(const trf_definitions *defs)
     return defines_function(defs, "MPI Collective Sync");
 }
 
-bool trf_members_overlap(const trf_member *members, uint32_t count)
+/* Whether there was a moment at which all were in their calls. */
+static bool members_overlap(const trf_member *members, uint32_t count)
 {
     int64_t last_begin = INT64_MIN;
     int64_t first_end = INT64_MAX;
@@ -67,30 +68,7 @@ static bool assign_by_sizes(const trf_definitions *defs, const trf_instance *ins
     return has_root;
 }
 
-void trf_assign_flow(const trf_collectives *collectives, trf_instance *instance,
-                     trf_member *members)
-{
-    bool has_barrier =
-        instance->operation == TRF_BARRIER ||
-        (collectives->adds_barriers && operations[instance->operation].takes_barrier);
-    for (uint32_t i = 0; i < instance->count && instance->root == TRF_UNKNOWN; i++)
-        instance->root = members[i].root;
-    instance->flow = has_barrier ? TRF_FLOW_ALL : operations[instance->operation].flow;
-    /* A rank with no data to move need not wait, but if none left early then all are taken to. */
-    if (has_barrier ||
-        (instance->flow == TRF_FLOW_ALL && trf_members_overlap(members, instance->count))) {
-        for (uint32_t i = 0; i < instance->count; i++)
-            members[i].gives = members[i].takes = true;
-    } else if (!assign_by_sizes(&collectives->trace->defs, instance, members) &&
-               (instance->flow == TRF_FLOW_FROM_ROOT || instance->flow == TRF_FLOW_TO_ROOT)) {
-        instance->flow = TRF_FLOW_NONE;
-    }
-    for (uint32_t i = 0; i < instance->count && instance->flow == TRF_FLOW_NONE; i++)
-        members[i].gives = members[i].takes = false;
-    trf_find_awaited(instance, members);
-}
-
-void trf_find_awaited(const trf_instance *instance, trf_member *members)
+static void find_awaited(const trf_instance *instance, trf_member *members)
 {
     uint32_t last[2] = {TRF_NONE, TRF_NONE}; /* by side */
     for (uint32_t i = 0; i < instance->count; i++) {
@@ -102,4 +80,27 @@ void trf_find_awaited(const trf_instance *instance, trf_member *members)
     for (uint32_t i = 0; i < instance->count && instance->flow != TRF_FLOW_PREFIX; i++)
         if (members[i].takes)
             members[i].awaited = last[members[i].side ^ instance->has_sides];
+}
+
+void trf_assign_flow(const trf_collectives *collectives, trf_instance *instance,
+                     trf_member *members)
+{
+    bool has_barrier =
+        instance->operation == TRF_BARRIER ||
+        (collectives->adds_barriers && operations[instance->operation].takes_barrier);
+    for (uint32_t i = 0; i < instance->count && instance->root == TRF_UNKNOWN; i++)
+        instance->root = members[i].root;
+    instance->flow = has_barrier ? TRF_FLOW_ALL : operations[instance->operation].flow;
+    /* A rank with no data to move need not wait, but if none left early then all are taken to. */
+    if (has_barrier ||
+        (instance->flow == TRF_FLOW_ALL && members_overlap(members, instance->count))) {
+        for (uint32_t i = 0; i < instance->count; i++)
+            members[i].gives = members[i].takes = true;
+    } else if (!assign_by_sizes(&collectives->trace->defs, instance, members) &&
+               (instance->flow == TRF_FLOW_FROM_ROOT || instance->flow == TRF_FLOW_TO_ROOT)) {
+        instance->flow = TRF_FLOW_NONE;
+    }
+    for (uint32_t i = 0; i < instance->count && instance->flow == TRF_FLOW_NONE; i++)
+        members[i].gives = members[i].takes = false;
+    find_awaited(instance, members);
 }

@@ -9,8 +9,6 @@ bool trf_creates_communicators(const trf_definitions *defs);
 /* Whether the tracer runs a barrier of its own at the start of collectives. */
 bool trf_adds_barriers(const trf_definitions *defs);
 
-/* Whether there was a moment at which all were in their calls. */
-bool trf_members_overlap(const trf_member *members, uint32_t count);
 /* Sets the root and flow of a whole instance, and its members' parts in it. */
 void trf_assign_flow(const trf_collectives *collectives, trf_instance *instance,
                      trf_member *members);

@@ -90,7 +90,4 @@ static inline trf_member *trf_members_of(const trf_collectives *collectives,
     return collectives->members.items + instance->first;
 }
 
-/* Sets `awaited` from `begin`. Results have it set; a replay on other times calls it again. */
-void trf_find_awaited(const trf_instance *instance, trf_member *members);
-
 #endif

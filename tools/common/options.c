@@ -28,9 +28,9 @@ uint64_t parse_count(const struct argp_state *state, const char *what, const cha
     return count << shift;
 }
 
-bool output_has_extension(const char *extension)
+bool has_extension(const char *path, const char *extension)
 {
-    const char *dot = tool.output ? strrchr(tool.output, '.') : NULL;
+    const char *dot = path ? strrchr(path, '.') : NULL;
     return dot && strcasecmp(dot, extension) == 0;
 }
 

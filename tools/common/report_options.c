@@ -46,7 +46,7 @@ static error_t parse(int key, char *argument, struct argp_state *state)
         command.html = true;
         return 0;
     case ARGP_KEY_END:
-        command.html |= tool.style == TRF_TEXT && output_has_extension(".html");
+        command.html |= tool.style == TRF_TEXT && has_extension(tool.output, ".html");
         if (command.html && (command.tables.by || command.tables.sort || tool.style != TRF_TEXT))
             argp_error(state, "an HTML page cannot have --by, --sort, --csv or --json");
         return 0;

@@ -55,10 +55,10 @@ static void print_notices(const trf_trace *trace)
                     labels[severity], seen[severity] - MAX_NOTICES_SHOWN);
 }
 
-int tool_finish(trf_trace *trace, trf_status status)
+int tool_finish(trf_status status)
 {
     progress_clear();
-    print_notices(trace);
-    trf_trace_free(trace);
+    print_notices(tool.trace);
+    trf_trace_free(tool.trace);
     return (int)status;
 }

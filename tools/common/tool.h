@@ -40,8 +40,8 @@ const struct argp *traceanalyzer_options(bool with_letters);
 
 /* Makes tool.trace and parses the command line. Exits on a usage error. */
 void tool_start(const struct argp *parser, int argc, char **argv);
-/* Prints what the library had to say about the trace, frees it, and returns the exit status. */
-int tool_finish(trf_trace *trace, trf_status status);
+/* Prints what the library had to say about tool.trace, frees it, and returns the exit status. */
+int tool_finish(trf_status status);
 /* Writes a report on tool.trace, or NULL for one that failed, to tool.output, and finishes. */
 int tool_report(trf_report *report);
 
@@ -54,8 +54,8 @@ typedef struct {
 /* As tool_start, for the tools that run the reports which users name. */
 report_command start_report_tool(const char *purpose, int argc, char **argv);
 
-/* Whether tool.output ends so, in any case. */
-bool output_has_extension(const char *extension);
+/* Whether the path, which may be NULL, ends so in any case. */
+bool has_extension(const char *path, const char *extension);
 
 /* A whole number from `least` to `most`, perhaps with k or m. Anything else is a usage error. */
 uint64_t parse_count(const struct argp_state *state, const char *what, const char *text,
