@@ -19,12 +19,10 @@ typedef struct {
 
 static run new_run(uint32_t ranks)
 {
-    run made = {.trace = trf_trace_new(), .ranks = ranks};
+    run made = {.trace = trace_of_ranks((int32_t)ranks), .ranks = ranks};
     int32_t members[MAX_RANKS];
-    for (int32_t rank = 0; rank < (int32_t)ranks; rank++) {
-        trf_define_location(&made.trace->defs, (trf_location){.rank = rank}, "test");
+    for (int32_t rank = 0; rank < (int32_t)ranks; rank++)
         members[rank] = rank;
-    }
     trf_define_function(&made.trace->defs, (trf_function){.name = "work", .group = ""});
     made.world = trf_define_communicator(&made.trace->defs,
                                          (trf_communicator){.members = members, .size = ranks});

@@ -1,15 +1,9 @@
 /* Properties of the profiles and of selection, on generated runs in each format. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
-#include <ftw.h>
 #include <glob.h>
 #include <stdio.h>
 
 #include "analysis/analysis.h"
+#include "support/checks.h"
 #include "support/generator.h"
 #include "support/random.h"
 
@@ -20,7 +14,7 @@ typedef struct {
     gen_shape shape;
     gen_truth truth;
     int format;
-    char folder[64], path[96];
+    char path[32];
 } run;
 
 typedef struct {
@@ -61,10 +55,8 @@ static void make_run(run *made, uint64_t seed)
     shape->pattern = (gen_pattern)random_below(&seed, GEN_PATTERN_COUNT);
     shape->mode = (gen_mode)random_below(&seed, GEN_MODE_COUNT);
     made->truth = gen_find_truth(shape);
-    snprintf(made->folder, sizeof made->folder, "/tmp/tracefmt-profiles-XXXXXX");
-    assert_non_null(mkdtemp(made->folder));
-    snprintf(made->path, sizeof made->path, "%s/%s", made->folder,
-             made->format == STF ? "a.stf" : "run");
+    snprintf(made->path, sizeof made->path, "run-%ju%s", (uintmax_t)shape->seed,
+             made->format == STF ? ".stf" : "");
     if (made->format == TAU)
         gen_write_tau(shape, made->path);
     else if (made->format == STF)
@@ -75,26 +67,18 @@ static void make_run(run *made, uint64_t seed)
 
 static int make_runs(void **state)
 {
-    (void)state;
+    if (enter_scratch_folder(state))
+        return -1;
     for (uint64_t seed = 0; seed < SEEDS; seed++)
         make_run(&runs[seed], seed);
     return 0;
 }
 
-static int remove_entry(const char *path, const struct stat *file, int kind, struct FTW *place)
-{
-    (void)file, (void)kind, (void)place;
-    return remove(path);
-}
-
 static int remove_runs(void **state)
 {
-    (void)state;
-    for (run *one = runs; one < runs + SEEDS; one++) {
+    for (run *one = runs; one < runs + SEEDS; one++)
         gen_truth_free(&one->truth);
-        nftw(one->folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-    }
-    return 0;
+    return leave_scratch_folder(state);
 }
 
 /* A path may be a pattern, whose files are then given last first. */
@@ -294,9 +278,8 @@ static void order_threads_and_streams_change_no_table(void **state)
 {
     (void)state;
     for (const run *one = runs; one < runs + SEEDS; one++) {
-        char stream[128];
         char backwards[128];
-        snprintf(stream, sizeof stream, "%s/all.trs", one->folder);
+        const char *stream = "all.trs";
         snprintf(backwards, sizeof backwards, "%s/*.trc", one->path);
         write_stream((question){.path = one->path}, stream);
         for (size_t i = 0; i < TRF_COUNT_OF(profiles); i++) {
@@ -369,8 +352,7 @@ static void a_filtered_trace_has_the_profile_of_its_selection(void **state)
                                     {TRF_SELECT_DURATION, "20us"}, {TRF_SELECT_SIZE, "100:"}};
     uint64_t seed = 2;
     for (const run *one = runs; one < runs + SEEDS; one++) {
-        char stream[128];
-        snprintf(stream, sizeof stream, "%s/part.trs", one->folder);
+        const char *stream = "part.trs";
         choice tiles[TILES];
         tile_time(one, &seed, tiles);
         for (size_t i = 0; i < TILES; i++) {
