@@ -4,6 +4,7 @@
 
 #include "base/index.h"
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "base/text.h"
 
 /* The limits of tracefmt(7). */

@@ -6,7 +6,7 @@
 #ifndef TRF_MODEL_INFO_H
 #define TRF_MODEL_INFO_H
 
-#include "base/text.h"
+#include "base/numbers.h"
 #include "tracefmt.h"
 
 enum {

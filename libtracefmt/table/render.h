@@ -2,7 +2,7 @@
 #ifndef TRF_TABLE_RENDER_H
 #define TRF_TABLE_RENDER_H
 
-#include "base/text.h"
+#include "base/numbers.h"
 #include "io/output.h"
 #include "table/table.h"
 

@@ -3,7 +3,7 @@
 #define TRF_TRANSFORM_RANGES_H
 
 #include "base/memory.h"
-#include "base/text.h"
+#include "base/numbers.h"
 
 typedef struct {
     int64_t low, high; /* INT64_MIN and INT64_MAX where the text leaves an end open */

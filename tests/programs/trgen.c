@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/memory.h"
-#include "base/text.h"
+#include "base/numbers.h"
 #include "support/generator.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef TRF_READ_LANES_DECIMAL_H
 #define TRF_READ_LANES_DECIMAL_H
 
-#include "base/text.h"
+#include "base/numbers.h"
 
 /* The number times ten to the `scale`, rounded. It may have a sign, a fraction after `point` and an
  * exponent. False if it is no number, or if the result is beyond TRF_TIME_LIMIT. */

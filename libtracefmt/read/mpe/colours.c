@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/memory.h"
+#include "base/numbers.h"
 
 enum { LONGEST_NAME = 24 };
 #define CHOSEN UINT32_C(0xFF000000)
