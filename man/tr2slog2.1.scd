@@ -38,8 +38,8 @@ Jumpshot labels rows with numbers only:
 	Children of a node of the tree. The default is 2.
 
 *--leaf-size* _BYTES_, *-ls* _BYTES_
-	Size of a leaf, with *k* or *m* if you like. The default is 64k, or 1k a timeline
-	up to 8m.
+	Size of a leaf, with *k* or *m* if you like. The default is 64k, and grows
+	with the numbers of timelines and functions up to 8m.
 
 @include selection-options
 

@@ -7,9 +7,10 @@
 #include "write/slog2/tree.h"
 
 enum { HEADER_BYTES = 108 };
-/* Each stub has a preview for each line, so leaves grow with the lines to keep stubs the lesser
- * part. */
-enum { MIN_LEAF_BYTES = 64 << 10, LEAF_BYTES_A_LINE = 1 << 10, MAX_LEAF_BYTES = 8 << 20 };
+/* Each stub has a preview for each line and a weight for each function, so leaves grow with both to
+ * keep stubs the lesser part. */
+enum { MIN_LEAF_BYTES = 64 << 10, MAX_LEAF_BYTES = 8 << 20 };
+enum { LEAF_BYTES_A_LINE = 1 << 10, LEAF_BYTES_A_FUNCTION = 128 };
 /* And a preview for each pair that communicates, which all-to-all traffic would square. */
 enum { MAX_PAIRS = TRF_SLOG2_MAX_ROWS * TRF_SLOG2_MAX_ROWS };
 
@@ -230,8 +231,9 @@ static void write_tables(converter *job)
 static void convert(trf_trace *trace, trf_output *output, trf_slog2_options options)
 {
     static const uint8_t no_header[HEADER_BYTES];
-    size_t usual_leaf = TRF_MIN(
-        TRF_MAX(trace->defs.locations.count * LEAF_BYTES_A_LINE, MIN_LEAF_BYTES), MAX_LEAF_BYTES);
+    size_t usual_leaf = TRF_MAX(trace->defs.locations.count * LEAF_BYTES_A_LINE,
+                                trace->defs.functions.count * LEAF_BYTES_A_FUNCTION);
+    usual_leaf = TRF_MIN(TRF_MAX(usual_leaf, MIN_LEAF_BYTES), MAX_LEAF_BYTES);
     converter job = {
         .trace = trace,
         .origin = trace->start,
