@@ -11,22 +11,10 @@ enum { MAX_NAMED_OUTLIERS = 8 };
 /* An outlier is this many robust deviations from the median, and this share of it. */
 static const double outlier_deviations = 3.5, outlier_share = 0.1;
 
-extern const trf_report_type trf_load_timeline_report;
-
-static size_t grouping_of(const trf_request *request)
-{
-    return request->type == &trf_load_timeline_report ? BY_TIME : request->grouping;
-}
-
 static void *create(trf_trace *trace, const trf_request *requests, size_t count)
 {
-    bool by_function = false;
-    bool by_time = false;
-    for (size_t i = 0; i < count; i++) {
-        by_function |= grouping_of(&requests[i]) == BY_FUNCTION;
-        by_time |= grouping_of(&requests[i]) == BY_TIME;
-    }
-    return trf_load_new(trace, by_function, by_time);
+    (void)count;
+    return trf_load_new(trace, requests->grouping == BY_FUNCTION, requests->grouping == BY_TIME);
 }
 
 /* A rank, a thread or a node. */
@@ -217,7 +205,7 @@ static void add_functions(const trf_load *load, sample *values, trf_report *repo
     trf_table_sort(table, 3);
 }
 
-static void add_periods(trf_load *load, sample *values, trf_report *report, const char *name)
+static void add_periods(trf_load *load, sample *values, trf_report *report)
 {
     static const trf_column columns[] = {{"start_s", TRF_COLUMN_TIME},
                                          {"end_s", TRF_COLUMN_TIME},
@@ -227,7 +215,8 @@ static void add_periods(trf_load *load, sample *values, trf_report *report, cons
                                          {"balance", TRF_COLUMN_SHARE},
                                          {0}};
     const trf_definitions *defs = &load->trace->defs;
-    trf_table *table = trf_report_add_table(report, name, "Load balance over time", columns);
+    trf_table *table =
+        trf_report_add_table(report, "loadbalance", "Load balance over time", columns);
     uint32_t *order = trf_locations_in_order(defs);
     for (int64_t period = load->first_period; order && period <= load->last_period; period++) {
         for (size_t i = 0; i < defs->locations.count; i++)
@@ -251,7 +240,7 @@ static void finish(void *state, const trf_request *request, trf_report *report)
     trf_load *load = state;
     trf_trace *trace = load->trace;
     trf_load_finish(load);
-    size_t grouping = grouping_of(request);
+    size_t grouping = request->grouping;
     sample values = {.times = TRF_NEW(&trace->log, double, trace->defs.ranks.count),
                      .ranks = TRF_NEW(&trace->log, int32_t, trace->defs.ranks.count)};
     for (size_t rank = 0; rank < trace->defs.ranks.count; rank++) {
@@ -264,7 +253,7 @@ static void finish(void *state, const trf_request *request, trf_report *report)
     else if (grouping == BY_FUNCTION && values.times && values.ranks)
         add_functions(load, &values, report);
     else if (values.times && values.ranks)
-        add_periods(load, &values, report, request->type->about.name);
+        add_periods(load, &values, report);
     free(values.times);
     free(values.ranks);
 }
@@ -288,9 +277,4 @@ const trf_report_type trf_load_balance_report = {
                                        [BY_FUNCTION] = "function",
                                        [BY_TIME] = "time",
                                        NULL},
-};
-
-const trf_report_type trf_load_timeline_report = {
-    .about = {"loadtimeline", NULL},
-    .analysis = &analysis,
 };

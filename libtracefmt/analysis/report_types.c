@@ -15,7 +15,6 @@
     X(trf_device_waits_report) \
     X(trf_device_gaps_report) \
     X(trf_load_balance_report) \
-    X(trf_load_timeline_report) \
     X(trf_efficiency_report) \
     X(trf_wait_states_report) \
     X(trf_critical_path_report) \
