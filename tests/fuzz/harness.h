@@ -1,4 +1,4 @@
-/* What libFuzzer and the replay of its findings share. tests/fuzz/README.md describes a case. */
+/* What libFuzzer and the replay of its findings share. docs/testing.md describes a case. */
 #ifndef TESTS_FUZZ_HARNESS_H
 #define TESTS_FUZZ_HARNESS_H
 
