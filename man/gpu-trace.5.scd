@@ -68,7 +68,8 @@ times are unusable; only that event is left out.
 
 # KERNEL LOGS
 
-Columns are found by name, in any order and case; a blank may stand for _\__ or _-_. Lines before the header are skipped.
+Columns are found by name, in any order and case; a blank may stand for _\__ or _-_.
+Lines before the header are skipped.
 
 *NVIDIA's command-line profiler* (COMPUTE_PROFILE=1), CUDA or OpenCL
 	Key-value or CSV rows with _method_ and _gputime_, and perhaps _gpustarttimestamp_,

@@ -33,6 +33,12 @@ A *trf_trace* serves one job. Make it with *trf_trace_new*(), give it inputs wit
 	*trf_report_write*(). *trf_report_run_in_team*() shares the work among processes
 	that can pass bytes to each other, as *trreport-mpi*(1) does.
 
+*trf_check*(), *trf_diff*(), *trf_write_html*()
+	Do the work of *trcheck*(1), *trdiff*(1) and *trreport --html*.
+
+Before the job, *trf_select*() narrows the trace as *trfilter*(1) does, and
+*trf_repair_clocks*() corrects its times as *trmerge --sync* does.
+
 _tracefmt.h_ documents each function and field, and *tracefmt*(7) the model.
 
 # ERRORS

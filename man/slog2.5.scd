@@ -39,9 +39,9 @@ The file has, in this order:
 The format has no place for communicators, the details of collectives, requests, host
 names, metadata, or a message with one end only.
 
-Unlike the Java converters, *tr2slog2* writes 0 and not NaN for the ratios of an
-instant, takes exclusive times from the call stack so that they do not depend on the
-leaf size, and takes an arrow's size from the send.
+Exclusive times come from the call stack, so they do not depend on the leaf size. An
+arrow's size is that of the send. The ratios of an instant are 0, where the Java
+converters write NaN.
 
 # SEE ALSO
 

@@ -28,9 +28,8 @@ Jumpshot labels rows with numbers only:
 - With over 256 ranks, where Jumpshot would hang, at most 32 groups of ranks are shown,
   each labelled with its first rank. To open one, double-click it and then press
   the toolbar's redraw button, the circle of arrows; until then the picture is that
-  of the old rows. If over 65,536 pairs
-  of timelines exchange messages, the arrows of the later pairs run from group to
-  group, and name their ranks in the pop-up.
+  of the old rows. If over 65,536 pairs of timelines exchange messages, the arrows
+  of the later pairs run from group to group, and name their ranks in the pop-up.
 
 # OPTIONS
 

@@ -25,7 +25,8 @@ tracefmt - the tools, their manners, and the model of a trace
 |  *tr2perfetto*(1), *tr2slog2*(1), *tr2otf2*(1)
 :  For Perfetto; Jumpshot; Vampir, Scalasca and ViTE.
 
-*tracefmt-recipes*(7) has a command for each common task.
+Each takes *--help* and *--version*. *tracefmt-recipes*(7) has a command for each common
+task.
 
 # INPUTS
 
@@ -99,13 +100,13 @@ receives in the order they were posted. Where the tracer records the pairing, or
 sizes at both ends, these decide. A leave ends the innermost open call of its function.
 A call that never ends counts up to the last enter or leave of its timeline.
 
-An info format is text with %h, %d and %l (integers of 16, 32 and 64 bits), %x and %X
-(32 and 64 bits, in hex), %e and %E (reals of 32 and 64 bits) and %s (a 16-bit length
-and bytes). The values are big-endian.
+In the library, a function's _info_format_ is text with %h, %d and %l (integers of 16, 32
+and 64 bits), %x and %X (32 and 64 bits, in hex), %e and %E (reals of 32 and 64 bits) and
+%s (a 16-bit length and bytes). The values are big-endian.
 
 # LIMITS
 
-Input past a limit is refused with a message.
+Input past a limit is refused with a message. Each format's page has its own limits too.
 
 [[ Ranks
 :[ 1,000,000

@@ -35,7 +35,9 @@ _duration_s_
 	How long a device command took, up to this time.
 
 _value_
-	A counter's reading, the sort of a device command, or info values.
+	A counter's reading, or the sort of a device command.
+
+An _info_ line has its values in place of the name.
 
 # OPTIONS
 

@@ -11,7 +11,8 @@ trmerge - merge traces into one, in time order
 # DESCRIPTION
 
 Merges the parts of one run. The result is a *trs*(5) stream, which every other tool
-reads and which loses nothing. Events at equal times go by rank, then thread.
+reads and which loses nothing. Events at equal times keep a fixed order: for TAU's
+per-thread files, by rank and then thread.
 
 If the output's name ends in _.trc_, or with *-m*, the result is a merged TAU trace
 and its _.edf_, for TAU's own tools. What that format cannot hold is named on

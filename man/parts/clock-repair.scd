@@ -18,8 +18,7 @@ no effect precedes its cause as it is. It has three steps.
 	these give the drifts, up to 0.2%. Steady gaps give a first guess at the
 	offsets, which then change as little as will make every delay positive. As far as
 	those gaps leave room, the time of a round trip is shared equally among its legs.
-	Where a few clocks are
-	wrong, the others stay as they are.
+	Where a few clocks are wrong, the others stay as they are.
 
 *Controlled logical clock*
 	What still comes too early is moved forward to just after its cause, and with it
