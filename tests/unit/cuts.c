@@ -79,6 +79,15 @@ static void a_cut_stream_is_refused(void **state)
     cut_everywhere("run.trs", "run.trs", TRF_FAILED, TRF_FAILED);
 }
 
+/* libotf2 does not free an archive whose anchor it cannot read, and gives no handle to it. */
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:otf2_archive_open\nleak:otf2_file_posix_open";
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
 static void a_cut_otf2_file_is_reported(void **state)
 {
     (void)state;
