@@ -48,7 +48,9 @@ int main(int argc, char **argv)
     if (!running)
         return TOO_LATE;
     kill(child, (int)strtol(argv[1], NULL, 10));
-    usleep(1000); /* only the main thread is held, so the others can act at this very step */
+    /* Only the main thread is held, so the others can clean up at this very step. */
+    for (int waits = 0; waits < 20 && matches(argv[3]); waits++)
+        usleep(500);
     ptrace(PTRACE_DETACH, child, NULL, NULL);
     while (waitpid(child, &status, 0) == child && WIFSTOPPED(status))
         ptrace(PTRACE_DETACH, child, NULL, NULL);

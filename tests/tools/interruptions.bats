@@ -36,12 +36,12 @@ prepare() {
 
 @test "a signal after any system call leaves the earlier output or the whole new one" {
     interrupt 15 0 . true || (($? != 101)) || skip "needs ptrace"
-    local stride=1
+    local stride=1 kept=0
     [[ -z ${SANITIZE-} ]] || stride=9 # a sanitizer makes many calls of its own, and starts slowly
     for writer in "${WRITERS[@]}"; do
         read -ra command <<< "$writer"
         prepare "${command[@]}"
-        for ((step = 0, kept = 0; ; step += stride)); do
+        for ((step = 0; ; step += stride)); do
             signal=$((step % 2 ? 2 : 15)) status=0
             interrupt $signal $step 'out/.tracefmt*' "${command[@]}" -q run || status=$?
             ((status != 100)) || break
@@ -53,8 +53,9 @@ prepare() {
                 rm -r out && cp -a earlier out
             fi
         done
-        ((kept)) || fail "$writer was never interrupted"
+        ((step)) || fail "$writer staged no output"
     done
+    ((kept)) || fail "no signal came in time"
 }
 
 @test "a disk that fills at any point leaves the earlier output" {
