@@ -194,8 +194,10 @@ if that is over 1% of the run.
 # CLOCKS
 
 An effect that seems to precede its cause shows that clocks disagree. They are repaired if one
-is early by over 0.1% of the run, or all by over 1% of it for each rank. A note says how far times
-moved, and what error is left. The steps of the path are on the repaired clocks; load
+is early by over 0.1% of the run, or if a rank's waiting could be off by over 1% of it. Each wait
+is taken to be off by the worst such case, plus up to 100 us that latency may hide in clocks not yet
+fitted. Notes say how far times moved, and what error is left. An error below the latency
+shows nowhere, and moves time between waiting and transfer. The steps of the path are on the repaired clocks; load
 balance and the figures on devices keep the recorded ones.
 
 If that shows in the opening of a long trace, about 130,000 events of communication, offset

@@ -19,11 +19,16 @@ static inline void trf_gauge_order(trf_clock_gauge *gauge, int64_t cause, int64_
     gauge->total = trf_add_clamped(gauge->total, cause - effect);
 }
 
-/* Whether repair could change an answer about a run of this length. One wait can be wrong by the
- * worst violation, and a rank's waits together by about its share of the total. */
-static inline bool trf_clock_error_matters(const trf_clock_gauge *gauge, int64_t span, size_t ranks)
+/* No network is taken to be slower than TRF_MAX_LATENCY nanoseconds, however loosely a trace bounds
+ * it; and a violation is taken to prove an error of up to TRF_PROOF times its size. */
+enum { TRF_MAX_LATENCY = 100000, TRF_PROOF = 100 };
+
+/* How far clocks may be off. A violation shows only the part of an error that exceeds the message's
+ * latency; a fit has already shared that latency out. */
+static inline int64_t trf_clock_error(const trf_clock_gauge *gauge, bool is_fitted)
 {
-    return gauge->worst > span / 1000 || gauge->total / (int64_t)TRF_MAX(ranks, 1) > span / 100;
+    int64_t hidden = TRF_MIN(gauge->worst, TRF_MAX_LATENCY / TRF_PROOF) * TRF_PROOF;
+    return trf_add_clamped(gauge->worst, is_fitted ? 0 : hidden);
 }
 
 #endif

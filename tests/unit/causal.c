@@ -266,6 +266,17 @@ static void skewed_clocks_give_the_same_answers(void **state)
     }
 }
 
+/* Few messages run backwards, and by little, but every wait is off. */
+static void offsets_near_the_latency_are_repaired(void **state)
+{
+    (void)state;
+    gen_shape shape = gen_default_shape;
+    shape.steps = 300;
+    shape.offset_us = 20;
+    shape.collective_every = 0;
+    assert_recovered(shape, OTF2, "clocks were repaired");
+}
+
 static void a_long_trace_has_its_clocks_set_from_its_opening(void **state)
 {
     (void)state;
@@ -285,6 +296,7 @@ int main(void)
         cmocka_unit_test(the_critical_path_spans_the_run_without_gaps),
         cmocka_unit_test(factors_multiply_and_bound_the_losses),
         cmocka_unit_test(skewed_clocks_give_the_same_answers),
+        cmocka_unit_test(offsets_near_the_latency_are_repaired),
         cmocka_unit_test(a_long_trace_has_its_clocks_set_from_its_opening),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);

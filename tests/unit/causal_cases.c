@@ -338,7 +338,7 @@ static void a_clock_that_jumps_after_the_opening_gets_a_full_repair(void **state
     run one = long_run(80000, 100, 5000);
     assert_true(has_notice(one.trace, "clocks were repaired"));
     assert_false(has_notice(one.trace, "early in the run"));
-    assert_false(has_notice(one.trace, "clocks disagree"));
+    assert_false(has_notice(one.trace, "disagree"));
     free_run(&one);
 }
 

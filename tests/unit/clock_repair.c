@@ -202,6 +202,29 @@ static void offsets_and_drift_are_recovered(void **state)
     }
 }
 
+static void the_origin_of_time_changes_nothing(void **state)
+{
+    (void)state;
+    const int64_t later = INT64_C(1700000000123456789);
+    for (uint64_t seed = 1; seed <= SEEDS / 4; seed++) {
+        gen_shape shape = shape_of(seed);
+        shape.offset_us = 20000;
+        shape.drift_ppm = 300;
+        run one = generate(&shape);
+        run moved = generate(&shape);
+        for (timeline *own = moved.of; own < moved.of + moved.ranks; own++)
+            for (size_t i = 0; i < own->count; i++)
+                own->items[i].time += later;
+        repair(&one);
+        repair(&moved);
+        for (uint32_t rank = 0; rank < one.ranks; rank++)
+            for (size_t i = 0; i < one.of[rank].count; i++)
+                assert_int_equal(moved.of[rank].items[i].time - later, one.of[rank].items[i].time);
+        free_run(&one);
+        free_run(&moved);
+    }
+}
+
 /* Clocks that jump and wander fit no line, so the logical clock has all the work. */
 static void any_clock_ends_in_order(void **state)
 {
@@ -295,6 +318,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(clocks_in_order_are_left_alone),
         cmocka_unit_test(offsets_and_drift_are_recovered),
+        cmocka_unit_test(the_origin_of_time_changes_nothing),
         cmocka_unit_test(any_clock_ends_in_order),
         cmocka_unit_test(a_jump_builds_up_and_fades),
         cmocka_unit_test(a_cycle_is_cut_and_owned_up_to),

@@ -128,6 +128,7 @@ typedef struct {
     uint8_t meeting;
     uint32_t group;
     uint32_t last_wait;
+    uint32_t wait_count;
     int64_t waited;
     uint32_t goal; /* while it is on the replay's stack: the call to reach */
     bool is_on_stack;
@@ -184,7 +185,8 @@ typedef struct {
     trf_ledger wait_states;
     int64_t *unexplained;  /* by function: MPI time whose cause the trace does not tell */
     int64_t maybe_waiting; /* time just before receives that are outside any MPI call */
-    uint64_t cut_waits, cycles, loose_receives;
+    uint32_t most_waits;   /* of one thread */
+    uint64_t cycles, loose_receives;
     bool has_mpi;
 } trf_history;
 

@@ -6,6 +6,8 @@ enum { OPENING_EVENTS = 128 << 10, OPENING_EVENTS_A_RANK = 64, MAX_WAITING_RECEI
 
 /* Less unexplained MPI time than this share of the run is not worth a note. */
 static const double notable_share = 0.01;
+/* The shares of the run by which clocks may falsify one wait, and all those of a rank. */
+static const double max_error_of_one = 0.001, max_error_of_rank = 0.01;
 
 bool trf_recorder_init(trf_recorder *recorder, trf_trace *trace, const trf_observer *observer)
 {
@@ -69,17 +71,26 @@ static void record_anew(trf_recorder *recorder, trf_strand *events, bool by_timi
     trf_close_strand(events);
 }
 
-static bool error_matters(const trf_recorder *recorder, int64_t time)
+/* How far a rank's waiting may be off. An error moves every wait, not only those that show it. */
+static double waiting_error(const trf_recorder *recorder)
 {
     const trf_history *history = recorder->history;
-    return trf_clock_error_matters(&history->gauge, time - recorder->trace->start,
-                                   history->rank_count);
+    return (double)trf_clock_error(&history->gauge, recorder->forecast.of) * history->most_waits;
+}
+
+/* Whether repair could change an answer about a run of this length. */
+static bool error_matters(const trf_recorder *recorder, int64_t span)
+{
+    const trf_history *history = recorder->history;
+    double per_rank = (double)history->gauge.total / TRF_MAX(history->rank_count, 1);
+    return (double)history->gauge.worst > max_error_of_one * (double)span ||
+           fmax(waiting_error(recorder), per_rank) > max_error_of_rank * (double)span;
 }
 
 static void end_opening(trf_recorder *recorder, int64_t time)
 {
     trf_trace *trace = recorder->trace;
-    if (error_matters(recorder, time)) {
+    if (error_matters(recorder, time - trace->start)) {
         drop_history(recorder);
         trf_forecast_clocks(&recorder->forecast, trace, &recorder->opening);
         record_anew(recorder, trf_run_read(&trace->files, &recorder->opening), false);
@@ -107,7 +118,8 @@ static bool needs_new_order(const trf_recorder *recorder, int64_t time)
     const trf_history *history = recorder->history;
     return history->waiting_receives > MAX_WAITING_RECEIVES + 2 * (size_t)history->rank_count ||
            trf_collectives_pile_up(&history->collectives) ||
-           (history->has_thrashed && (recorder->forecast.of || error_matters(recorder, time)));
+           (history->has_thrashed &&
+            (recorder->forecast.of || error_matters(recorder, time - recorder->trace->start)));
 }
 
 void trf_recorder_feed(trf_recorder *recorder, const trf_event *events, size_t count)
@@ -139,16 +151,25 @@ static void note_unexplained(const trf_history *history)
                  trf_activity_name(&history->activities, largest));
 }
 
-static void note_limits(const trf_history *history)
+static void note_clock_error(const trf_recorder *recorder)
 {
+    const trf_history *history = recorder->history;
+    uintmax_t count = history->gauge.violations;
+    double error = fmin(waiting_error(recorder), (double)(history->end - history->start));
+    trf_note(history->log,
+             "clocks %sdisagree by up to %s in %ju message%s or collective call%s, so a rank's "
+             "waiting may be off by about %s%s",
+             recorder->forecast.of ? "still " : "", trf_show_time(history->gauge.worst).text, count,
+             trf_plural(count), trf_plural(count), trf_show_time(trf_whole_nanoseconds(error)).text,
+             history->cycles ? "" : "; trmerge --sync puts them in order");
+}
+
+static void note_limits(const trf_recorder *recorder)
+{
+    const trf_history *history = recorder->history;
     trf_log *log = history->log;
     if (history->gauge.violations)
-        trf_note(log,
-                 "clocks disagree by up to %s in %ju message%s or collective call%s, and %ju "
-                 "wait%s cut off at the end of the call",
-                 trf_show_time(history->gauge.worst).text, (uintmax_t)history->gauge.violations,
-                 trf_plural(history->gauge.violations), trf_plural(history->gauge.violations),
-                 (uintmax_t)history->cut_waits, history->cut_waits == 1 ? " was" : "s were");
+        note_clock_error(recorder);
     trf_note_unmatched(&history->matcher, "no wait is known for them");
     if (history->cycles)
         trf_note(log, "calls wait for each other in a cycle, so %ju of the pairings %s left out",
@@ -176,9 +197,7 @@ trf_history *trf_recorder_finish(trf_recorder *recorder)
     trf_history *history = recorder->history;
     if (history)
         trf_history_finish(history);
-    bool repairs_clocks =
-        !history || trf_clock_error_matters(&history->gauge, history->end - history->start,
-                                            history->rank_count);
+    bool repairs_clocks = !history || error_matters(recorder, history->end - history->start);
     bool by_timing = history && history->collectives.misjudged;
     if (repairs_clocks || by_timing)
         record_again(recorder, repairs_clocks, by_timing);
@@ -188,6 +207,6 @@ trf_history *trf_recorder_finish(trf_recorder *recorder)
     if (history && recorder->forecast.of)
         trf_note_forecast(&recorder->forecast, recorder->trace, history->end);
     if (history)
-        note_limits(history);
+        note_limits(recorder);
     return history;
 }

@@ -90,7 +90,8 @@ void trf_settle_wait(trf_history *history, uint32_t waiter, const trf_mpi_call *
     trf_thread *thread = &history->threads[waiter];
     const trf_cause *cause = &thread->replay.cause;
     trf_count_wait(history, thread->rank, call->function, cause->pattern, cause->duration);
-    history->cut_waits += cause->time > call->leave;
+    thread->replay.wait_count++;
+    history->most_waits = TRF_MAX(history->most_waits, thread->replay.wait_count);
     shorten_slices(history, &thread->slices, call->point.slice, cause->duration);
     trf_add_wait(history, waiter, call->point.slice, cause);
 }

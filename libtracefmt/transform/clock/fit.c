@@ -6,12 +6,11 @@
 
 #include "transform/clock/offsets.h"
 #include "transform/clock/spanning.h"
+#include "transform/clock_gauge.h"
 
-/* No network is taken to be slower than this, in nanoseconds, however loosely a trace bounds it. */
-enum { MAX_LATENCY = 100000 };
 /* Ranks that share a processor leave a barrier far apart. So ends that differ show an offset only
  * if they differ steadily, and if violations prove an error of about that size. */
-enum { STEADINESS = 3, PROOF = 100 };
+enum { STEADINESS = 3 };
 
 enum { LIKE_ERRORS = 4 }; /* of two estimates differ by this factor at most */
 
@@ -107,7 +106,7 @@ static bool estimate_offset(const fitting *job, const trf_series *series, trf_es
                                series->count >= STEADINESS ? spread : INFINITY};
     if (fabs((double)gap) <= STEADINESS * spread)
         estimate->difference = 0;
-    return imaxabs(estimate->difference) / PROOF <= job->worst;
+    return imaxabs(estimate->difference) / TRF_PROOF <= job->worst;
 }
 
 static void add_offsets(const fitting *job)
@@ -143,7 +142,7 @@ static void satisfy_bounds(const fitting *job, double error)
         if (bound.delay != INT64_MAX)
             job->bounds[count++] = bound;
     }
-    int64_t margin = TRF_MIN(job->worst, llround(fmin(error, MAX_LATENCY)));
+    int64_t margin = TRF_MIN(job->worst, llround(fmin(error, TRF_MAX_LATENCY)));
     trf_solve_offsets(job->log, job->bounds, count, margin, job->values, job->clocks);
     add_offsets(job);
 }

@@ -8,10 +8,15 @@ enum { MIN_POINTS = 4, SIGNIFICANCE = 5 };
 /* Quartz is good to 100 parts in a million, and NTP slews by 500 at most. */
 static const double max_drift = 2e-3;
 
+static int64_t stretch_of(const trf_series *series, trf_reading reading)
+{
+    return (reading.from - series->origin) >> series->width_bits;
+}
+
 /* Whether the two stand for the same stretch of time, and so `kept` may have changed. */
 static bool absorb(const trf_series *series, trf_reading *kept, trf_reading reading)
 {
-    if (reading.from >> series->width_bits > kept->from >> series->width_bits)
+    if (stretch_of(series, reading) > stretch_of(series, *kept))
         return false;
     if (series->relation == TRF_CAUSES && reading.to - reading.from < kept->to - kept->from)
         *kept = reading;
@@ -37,8 +42,10 @@ void trf_series_add(trf_series *series, trf_reading reading)
         }
         widen(series);
     }
-    if (!series->count)
+    if (!series->count) {
+        series->origin = reading.from;
         series->readings[series->count++] = reading;
+    }
 }
 
 /* Fits a line, and again without the point furthest from it, until half are left: a delay is often

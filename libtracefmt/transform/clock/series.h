@@ -21,6 +21,7 @@ typedef struct {
     trf_relation relation;
     uint8_t count;
     uint8_t width_bits; /* a reading stands for 2^width_bits nanoseconds */
+    int64_t origin;     /* of those stretches: the first `from` */
     trf_reading readings[TRF_SERIES_SLOTS];
 } trf_series;
 
