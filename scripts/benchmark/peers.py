@@ -60,6 +60,8 @@ JOBS = [
         "otf-profiler -i {otf2}/traces.otf2 --json -o x", 1.6, "otf-profiler"),
     Job("otf2-profiles-4096", f"trreport {PROFILES} {{otf2_wide}}", "cat {otf2_wide}/traces/*.evt",
         "otf-profiler", "otf-profiler -i {otf2_wide}/traces.otf2 --json -o x", 20, "otf-profiler"),
+    Job("otf2-functions", "trreport --functionprofile {otf2}", CAT_OTF2, "otf-profiler",
+        "otf-profiler -i {otf2}/traces.otf2 --json -o x", 1.6, "otf-profiler"),
     Job("otf2-analyses", f"trreport {ANALYSES} {{otf2}}", CAT_OTF2, "scout.mpi",
         "$MPIEXEC -n 2 scout.mpi ./traces.otf2", 20, "scout.mpi mpiexec",
         "cp -rs {otf2}/* .", 128),
