@@ -214,6 +214,14 @@ const char *trf_node_of_rank(const trf_definitions *defs, int32_t rank)
     return location == TRF_NONE ? NULL : defs->locations.items[location].node;
 }
 
+bool trf_has_devices(const trf_definitions *defs)
+{
+    for (size_t id = 0; id < defs->locations.count; id++)
+        if (defs->locations.items[id].kind == TRF_DEVICE)
+            return true;
+    return false;
+}
+
 int trf_compare_locations(const void *left, const void *right)
 {
     const trf_location *a = left;

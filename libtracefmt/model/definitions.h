@@ -69,6 +69,7 @@ static inline uint32_t trf_main_location(const trf_definitions *defs, int32_t ra
 
 /* NULL if unknown. */
 const char *trf_node_of_rank(const trf_definitions *defs, int32_t rank);
+bool trf_has_devices(const trf_definitions *defs);
 /* By rank, then thread, which is how users see them. For qsort. */
 int trf_compare_locations(const void *left, const void *right);
 /* Location ids in that order. The caller frees it. */

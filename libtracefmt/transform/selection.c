@@ -89,14 +89,6 @@ static bool choose_window(trf_selection *selection, const settings *chosen)
     return true;
 }
 
-static bool has_device(const trf_definitions *defs)
-{
-    for (size_t id = 0; id < defs->locations.count; id++)
-        if (defs->locations.items[id].kind == TRF_DEVICE)
-            return true;
-    return false;
-}
-
 static bool cuts_communication(const trf_selection *selection)
 {
     const trf_trace *trace = selection->trace;
@@ -104,7 +96,7 @@ static bool cuts_communication(const trf_selection *selection)
         selection->tags.count)
         return trf_needs_any(trace, TRF_COMMUNICATION);
     return (selection->drops_functions || selection->least_duration) &&
-           trf_needs_any(trace, TRF_COMMANDS) && has_device(&trace->defs);
+           trf_needs_any(trace, TRF_COMMANDS) && trf_has_devices(&trace->defs);
 }
 
 static const char selection_key[] = "Selection";

@@ -24,21 +24,13 @@ static void destroy(void *state)
     free(job);
 }
 
-static bool has_devices(const trf_definitions *defs)
-{
-    for (size_t i = 0; i < defs->locations.count; i++)
-        if (defs->locations.items[i].kind == TRF_DEVICE)
-            return true;
-    return false;
-}
-
 static void *create(trf_trace *trace, const trf_request *requests, size_t count)
 {
     causal *job = TRF_NEW(&trace->log, causal, 1);
     if (!job)
         return NULL;
     for (size_t i = 0; i < count; i++)
-        if (requests[i].type == &trf_diagnosis_report && has_devices(&trace->defs))
+        if (requests[i].type == &trf_diagnosis_report && trf_has_devices(&trace->defs))
             job->devices = trf_device_report.analysis->create(trace, NULL, 0);
     if (trf_recorder_init(&job->recorder, trace, requests->observer))
         return job;

@@ -141,11 +141,8 @@ void trf_fit_devices(trf_device_survey *survey, trf_correction *corrections)
 trf_device_survey *trf_device_survey_new(trf_trace *trace)
 {
     const trf_definitions *defs = &trace->defs;
-    size_t first = 0;
-    while (first < defs->locations.count && defs->locations.items[first].kind != TRF_DEVICE)
-        first++;
     trf_device_survey *survey =
-        first < defs->locations.count ? TRF_NEW(defs->log, trf_device_survey, 1) : NULL;
+        trf_has_devices(defs) ? TRF_NEW(defs->log, trf_device_survey, 1) : NULL;
     if (!survey)
         return NULL;
     survey->trace = trace;
@@ -156,7 +153,7 @@ trf_device_survey *trf_device_survey_new(trf_trace *trace)
         trf_device_survey_free(survey);
         return NULL;
     }
-    for (size_t i = first; i < defs->locations.count; i++)
+    for (size_t i = 0; i < defs->locations.count; i++)
         survey->hosts[defs->locations.items[i].rank].queues +=
             defs->locations.items[i].kind == TRF_DEVICE;
     return survey;
