@@ -94,7 +94,7 @@ static trf_run *survey_ranks(repair *job)
 }
 
 static void report(const repair *job, const trf_clock_gauge *found, const trf_retiming *retiming,
-                   const trf_logical_counts *counts)
+                   uint64_t cyclic)
 {
     trf_log *log = &job->trace->log;
     trf_note(log,
@@ -104,11 +104,11 @@ static void report(const repair *job, const trf_clock_gauge *found, const trf_re
              trf_plural(found->violations), found->violations == 1 ? "its" : "their",
              trf_show_time(found->worst).text, trf_show_time(retiming->largest_shift).text,
              trf_rank_of(&job->trace->defs, retiming->most_shifted));
-    if (counts->cyclic)
+    if (cyclic)
         trf_note(log,
                  "messages or collectives form a cycle, which no clock can put in order, so some "
                  "are wrongly paired; %ju may still run backwards",
-                 (uintmax_t)counts->cyclic);
+                 (uintmax_t)cyclic);
 }
 
 /* NULL if the clocks are in order, and on failure. */
@@ -125,14 +125,14 @@ static trf_strand *repair_ranks(repair *job)
         return NULL;
     trf_strand *points = trf_run_to_strand(&trace->files, &survey->points);
     trf_survey_clear(survey);
-    trf_logical_counts counts = {0};
+    uint64_t cyclic = 0;
     trf_strand *knots =
-        trf_forward_pass(trace, points ? trf_sort(trace, points) : NULL, &fit, &counts);
+        trf_forward_pass(trace, points ? trf_sort(trace, points) : NULL, &fit, &cyclic);
     free(fit.of);
     trf_retiming retiming = {.corrections = job->corrections,
                              .stretches = trf_backward_pass(trace, knots)};
     trf_strand *repaired = trf_retime(trace, events, &retiming);
-    report(job, &found, &retiming, &counts);
+    report(job, &found, &retiming, cyclic);
     return repaired;
 }
 

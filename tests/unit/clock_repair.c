@@ -266,8 +266,8 @@ static void a_jump_builds_up_and_fades(void **state)
     const int64_t second = (int64_t)1000 * MS;
     run one = new_run(2);
     add_round_trip(&one, 0, 0, 0);
-    add(&one, (trf_event){.kind = TRF_MARK, .location = 1, .time = second - 10 * MS});
-    add(&one, (trf_event){.kind = TRF_MARK, .location = 1, .time = second - 2 * MS});
+    add(&one, (trf_event){.kind = TRF_MARK, .location = 1, .time = second - (int64_t)10 * MS});
+    add(&one, (trf_event){.kind = TRF_MARK, .location = 1, .time = second - (int64_t)2 * MS});
     add_end(&one, TRF_SEND, 0, 1, second + (int64_t)40 * US);
     add_end(&one, TRF_RECEIVE, 1, 0, second);
     add(&one, (trf_event){.kind = TRF_MARK, .location = 1, .time = 2 * second});
@@ -275,10 +275,10 @@ static void a_jump_builds_up_and_fades(void **state)
         add_round_trip(&one, i * second, 0, 0);
     repair(&one);
     const trf_event *events = one.of[1].items;
-    assert_int_equal(events[2].time, second - 10 * MS);
-    assert_int_equal(events[3].time, second - 2 * MS + 20 * US);
-    assert_int_equal(events[4].time, second + 40 * US);
-    assert_int_equal(events[5].time, 2 * second + 30 * US);
+    assert_int_equal(events[2].time, second - (int64_t)10 * MS);
+    assert_int_equal(events[3].time, second - (int64_t)2 * MS + (int64_t)20 * US);
+    assert_int_equal(events[4].time, second + (int64_t)40 * US);
+    assert_int_equal(events[5].time, 2 * second + (int64_t)30 * US);
     assert_int_equal(events[6].time, 10 * second);
     free_run(&one);
 }

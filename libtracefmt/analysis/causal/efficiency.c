@@ -8,10 +8,7 @@ static void add_rank(trf_efficiency *result, const trf_thread *thread)
 {
     result->ranks++;
     result->mean_computation += (double)thread->computation;
-    if (result->busiest_rank == TRF_UNKNOWN || thread->computation > result->max_computation) {
-        result->max_computation = thread->computation;
-        result->busiest_rank = thread->rank;
-    }
+    result->max_computation = TRF_MAX(result->max_computation, thread->computation);
 }
 
 static void find_ideal_times(trf_efficiency *result, const trf_history *history)
@@ -44,7 +41,7 @@ static trf_doubt find_doubt(const trf_efficiency *result, const trf_history *his
 
 trf_efficiency trf_efficiency_of(const trf_history *history)
 {
-    trf_efficiency result = {.runtime = history->end - history->start, .busiest_rank = TRF_UNKNOWN};
+    trf_efficiency result = {.runtime = history->end - history->start};
     double missing = 0;
     for (uint32_t i = 0; i < history->thread_count; i++) {
         if (!history->threads[i].stands_for_rank)

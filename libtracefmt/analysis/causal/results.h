@@ -21,7 +21,6 @@ typedef struct {
     double mean_computation;
     double load_balance, communication, serialisation, transfer, parallel;
     uint32_t ranks, ranks_cut_short;
-    int32_t busiest_rank;
     trf_doubt doubt;
 } trf_efficiency;
 

@@ -36,7 +36,7 @@ typedef struct {
     TRF_VECTOR(node) nodes;
     uint32_t free_node;
     trf_sorter knots;
-    trf_logical_counts *counts;
+    uint64_t *cyclic;
 } replay;
 
 /* There must be room for it. */
@@ -139,7 +139,6 @@ static void pass_point(replay *pass, uint32_t rank, node *gate)
     if (point->is_effect && time < earliest) {
         time = earliest;
         pass->jumps[rank] = (jump){point->time, time - point->time};
-        pass->counts->moved++;
     }
     trf_record record = {.knot = {.negated_place = -point->place,
                                   .time = point->time,
@@ -170,7 +169,7 @@ static void take_turn(replay *pass, uint32_t rank)
     gate->leads_on = lane->next.leads_on;
     if (lane->state == TRF_BLOCKED) {
         /* All that are left wait for each other, and this one's cause lies after it in time. */
-        pass->counts->cyclic++;
+        ++*pass->cyclic;
     } else if (lane->next.is_effect && gate->causes_seen < gate->causes) {
         gate->waiters = new_node(pass, (node){.waiter = rank, .next = gate->waiters});
         lane->state = TRF_BLOCKED;
@@ -181,7 +180,7 @@ static void take_turn(replay *pass, uint32_t rank)
 }
 
 trf_strand *trf_forward_pass(trf_trace *trace, trf_strand *points, const trf_fit *fit,
-                             trf_logical_counts *counts)
+                             uint64_t *cyclic)
 {
     replay pass = {.log = &trace->log,
                    .fit = fit,
@@ -189,7 +188,7 @@ trf_strand *trf_forward_pass(trf_trace *trace, trf_strand *points, const trf_fit
                    .jumps = TRF_NEW(&trace->log, jump, trace->defs.ranks.count),
                    .free_node = TRF_NONE,
                    .knots = {.trace = trace},
-                   .counts = counts};
+                   .cyclic = cyclic};
     if (trf_agenda_init(&pass.agenda, trace, points)) {
         for (uint32_t rank = 0; rank < pass.agenda.ranks; rank++)
             schedule_next(&pass, rank);

@@ -9,14 +9,10 @@
 /* A shift builds up over 100 times its size, and fades over 100,000 times. */
 enum { TRF_RAMP = 100, TRF_FADE = 100000 };
 
-typedef struct {
-    uint64_t moved;  /* effects that had to jump */
-    uint64_t cyclic; /* effects left before their causes, because they also lead to them */
-} trf_logical_counts;
-
-/* Takes over a strand of points by place, and returns one of knots. NULL on failure. */
+/* Takes over a strand of points by place, and returns one of knots. NULL on failure. `cyclic`
+ * counts effects that are left before their causes, because they also lead to them. */
 trf_strand *trf_forward_pass(trf_trace *trace, trf_strand *points, const trf_fit *fit,
-                             trf_logical_counts *counts);
+                             uint64_t *cyclic);
 /* Takes over the knots, and returns stretches by position. NULL on failure. */
 trf_strand *trf_backward_pass(trf_trace *trace, trf_strand *knots);
 
