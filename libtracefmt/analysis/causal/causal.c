@@ -71,8 +71,7 @@ static void finish(void *state, const trf_request *request, trf_report *report)
 }
 
 static const trf_analysis analysis = {
-    .needs = {TRF_CALLS | TRF_COMMUNICATION | TRF_COMMANDS | TRF_KIND_BIT(TRF_MARK),
-              TRF_ORDER_TIME},
+    .needs = {TRF_CALLS | TRF_MPI_EVENTS | TRF_COMMANDS | TRF_KIND_BIT(TRF_MARK), TRF_ORDER_TIME},
     .create = create,
     .feed = feed,
     .finish = finish,

@@ -17,7 +17,7 @@
 #include "replay/matcher.h"
 #include "transform/clock_gauge.h"
 
-#define TRF_COMMUNICATION (TRF_MESSAGES | TRF_KIND_BIT(TRF_SEND_COMPLETED) | TRF_COLLECTIVES)
+#define TRF_MPI_EVENTS (TRF_MESSAGES | TRF_KIND_BIT(TRF_SEND_COMPLETED) | TRF_COLLECTIVES)
 
 typedef enum {
     TRF_LATE_SENDER,
@@ -45,17 +45,17 @@ enum { TRF_HOPEFUL, TRF_WARY, TRF_CLOCKS };
 /* A point on a thread: before this slice, and after this wait (0 for none). */
 typedef struct {
     uint32_t slice, wait;
-} trf_point;
+} trf_thread_point;
 
 typedef struct {
-    trf_point of[2];
+    trf_thread_point of[2];
 } trf_two_points;
 
 /* An MPI call that communicates. */
 typedef struct {
     int64_t enter, leave;
     int64_t ideal[TRF_CLOCKS]; /* of its entry; without the thread's lag until the replay is here */
-    trf_point point;
+    trf_thread_point point;
     uint32_t function;
     uint32_t needs_end; /* its needs follow those of the call before */
 } trf_mpi_call;
@@ -98,7 +98,7 @@ typedef struct {
 typedef struct {
     uint32_t waiter, cause; /* locations */
     uint32_t waiter_from, waiter_to;
-    trf_point cause_from, cause_to;
+    trf_thread_point cause_from, cause_to;
     int64_t cause_time;
     int64_t duration;
     int64_t waited; /* by the waiter in all, with this one */
@@ -106,7 +106,7 @@ typedef struct {
 
 typedef struct {
     uint32_t group; /* plus 1 */
-    trf_point point;
+    trf_thread_point point;
 } trf_meeting;
 
 enum { TRF_FULL_MEETINGS = 2, TRF_PARTIAL_MEETINGS = 8 };
@@ -115,7 +115,7 @@ typedef struct {
     trf_pattern pattern;
     int64_t duration; /* 0 if there is none */
     uint32_t location;
-    trf_point point;
+    trf_thread_point point;
     int64_t time;
 } trf_cause;
 

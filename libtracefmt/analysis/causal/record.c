@@ -347,7 +347,7 @@ void trf_history_record(trf_history *history, const trf_event *events, size_t co
     for (const trf_event *event = events; event < events + count; event++) {
         if (TRF_CALLS >> event->kind & 1) {
             record_call(history, event);
-        } else if (TRF_COMMUNICATION >> event->kind & 1) {
+        } else if (TRF_MPI_EVENTS >> event->kind & 1) {
             record_communication(history, event);
             if (++history->communications % PAIRING_EVENTS == 0)
                 catch_up(history);

@@ -103,7 +103,7 @@ static size_t feed_opening(trf_recorder *recorder, const trf_event *events, size
 {
     size_t taken = 0;
     for (; taken < count && recorder->opening_left; taken++)
-        recorder->opening_left -= TRF_COMMUNICATION >> events[taken].kind & 1;
+        recorder->opening_left -= TRF_MPI_EVENTS >> events[taken].kind & 1;
     trf_run_append(&recorder->trace->files, &recorder->opening, events, taken);
     record(recorder, events, taken);
     if (!recorder->opening_left)

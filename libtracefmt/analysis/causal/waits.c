@@ -9,7 +9,7 @@
 enum { MAX_PAIRS = 1 << 19 };
 
 static void find_common(const trf_meeting *own, const trf_meeting *other, size_t count,
-                        trf_point *own_point, trf_point *other_point)
+                        trf_thread_point *own_point, trf_thread_point *other_point)
 {
     for (size_t i = 0; i < count && own[i].group && own[i].point.slice >= own_point->slice; i++) {
         for (size_t j = 0; j < count; j++) {
@@ -23,7 +23,7 @@ static void find_common(const trf_meeting *own, const trf_meeting *other, size_t
 }
 
 /* Two points, that of the lower location first. NULL when out of memory. */
-static trf_point *last_wait_between(trf_history *history, uint32_t a, uint32_t b)
+static trf_thread_point *last_wait_between(trf_history *history, uint32_t a, uint32_t b)
 {
     if (history->pairs.count == MAX_PAIRS) {
         trf_index_clear(&history->pair_ids);
@@ -40,12 +40,12 @@ void trf_add_wait(trf_history *history, uint32_t waiter, uint32_t slice, const t
 {
     trf_replay_state *own = &history->threads[waiter].replay;
     const trf_replay_state *other = &history->threads[cause->location].replay;
-    trf_point *pair = last_wait_between(history, waiter, cause->location);
+    trf_thread_point *pair = last_wait_between(history, waiter, cause->location);
     if (!pair)
         return;
     bool own_side = waiter > cause->location;
-    trf_point own_from = pair[own_side];
-    trf_point other_from = pair[!own_side];
+    trf_thread_point own_from = pair[own_side];
+    trf_thread_point other_from = pair[!own_side];
     find_common(own->full, other->full, TRF_FULL_MEETINGS, &own_from, &other_from);
     find_common(own->some, other->some, TRF_PARTIAL_MEETINGS, &own_from, &other_from);
     /* Only clocks that disagree put a meeting after the cause. */
@@ -62,7 +62,7 @@ void trf_add_wait(trf_history *history, uint32_t waiter, uint32_t slice, const t
                                                                 .cause_time = cause->time,
                                                                 .duration = cause->duration,
                                                                 .waited = own->waited};
-    pair[own_side] = (trf_point){slice, own->last_wait};
+    pair[own_side] = (trf_thread_point){slice, own->last_wait};
     pair[!own_side] = cause->point;
 }
 

@@ -17,7 +17,7 @@ bool trf_agenda_init(trf_agenda *agenda, trf_trace *trace, trf_strand *points)
 {
     size_t ranks = trace->defs.ranks.count;
     *agenda = (trf_agenda){.blob = trf_blob_of_spill(&trace->files, "a temporary file"),
-                           .lanes = TRF_NEW(&trace->log, trf_lane, ranks),
+                           .lanes = TRF_NEW(&trace->log, trf_rank_queue, ranks),
                            .tree = TRF_NEW(&trace->log, uint32_t, 2 * ranks),
                            .ranks = ranks};
     if (!trf_failed(&trace->log))
@@ -27,7 +27,7 @@ bool trf_agenda_init(trf_agenda *agenda, trf_trace *trace, trf_strand *points)
         return false;
     uint64_t offset = 0;
     for (uint32_t rank = 0; rank < ranks; rank++) {
-        trf_lane *lane = &agenda->lanes[rank];
+        trf_rank_queue *lane = &agenda->lanes[rank];
         uint64_t bytes = lane->left * sizeof(trf_record);
         size_t share = TRF_MIN(BUFFER_BUDGET / ranks, (size_t)MAX_READ_AHEAD);
         lane->cursor = trf_cursor_at(agenda->blob, offset, (size_t)TRF_MIN(share, bytes));
@@ -49,7 +49,7 @@ void trf_agenda_free(trf_agenda *agenda)
 
 bool trf_agenda_advance(trf_agenda *agenda, uint32_t rank)
 {
-    trf_lane *lane = &agenda->lanes[rank];
+    trf_rank_queue *lane = &agenda->lanes[rank];
     if (!lane->left || !trf_cursor_need(&lane->cursor, sizeof(trf_record)))
         return false;
     memcpy(&lane->next, lane->cursor.at, sizeof lane->next);
@@ -61,8 +61,8 @@ bool trf_agenda_advance(trf_agenda *agenda, uint32_t rank)
 void trf_agenda_update(trf_agenda *agenda, uint32_t rank)
 {
     for (size_t at = (agenda->ranks + rank) / 2; at; at /= 2) {
-        const trf_lane *left = &agenda->lanes[agenda->tree[2 * at]];
-        const trf_lane *right = &agenda->lanes[agenda->tree[2 * at + 1]];
+        const trf_rank_queue *left = &agenda->lanes[agenda->tree[2 * at]];
+        const trf_rank_queue *right = &agenda->lanes[agenda->tree[2 * at + 1]];
         bool right_wins =
             left->state != right->state ? right->state < left->state : right->due < left->due;
         agenda->tree[at] = agenda->tree[2 * at + right_wins];

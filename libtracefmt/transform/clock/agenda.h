@@ -10,12 +10,12 @@ typedef struct {
     trf_point next; /* its owner may change it */
     enum { TRF_READY, TRF_BLOCKED, TRF_DONE } state;
     int64_t due;
-} trf_lane;
+} trf_rank_queue;
 
 typedef struct {
     trf_blob *blob;
-    trf_lane *lanes; /* by rank */
-    uint32_t *tree;  /* a tournament, with the ranks as its leaves */
+    trf_rank_queue *lanes; /* by rank */
+    uint32_t *tree;        /* a tournament, with the ranks as its leaves */
     size_t ranks;
 } trf_agenda;
 

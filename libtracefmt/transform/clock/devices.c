@@ -47,14 +47,14 @@ static void observe(trf_device_survey *survey, const trf_pair *pair)
     if (!*own)
         return;
     trf_series_add(&(*own)->series[0],
-                   (trf_reading){launch->time, trf_shifted(command->time, -command->duration)});
+                   (trf_time_pair){launch->time, trf_shifted(command->time, -command->duration)});
     /* No trace says whether a call blocks, but one that lasts about as long as its copy did. */
     bool blocked = trf_is_copy(command->operation) && command->duration >= LONG_COPY &&
                    launch->duration >= command->duration &&
                    launch->duration / 2 <= command->duration;
     int64_t back = blocked ? launch->value + launch->duration : (int64_t)pair->from.cookie;
     if (back != never)
-        trf_series_add(&(*own)->series[1], (trf_reading){command->time, back});
+        trf_series_add(&(*own)->series[1], (trf_time_pair){command->time, back});
 }
 
 static void match(trf_device_survey *survey, const trf_event *event, int64_t awaited_by)

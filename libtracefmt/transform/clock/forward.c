@@ -119,7 +119,7 @@ static void settle(replay *pass, node *gate, uint64_t number)
 
 static void schedule_next(replay *pass, uint32_t rank)
 {
-    trf_lane *lane = &pass->agenda.lanes[rank];
+    trf_rank_queue *lane = &pass->agenda.lanes[rank];
     lane->state = trf_agenda_advance(&pass->agenda, rank) ? TRF_READY : TRF_DONE;
     if (lane->state == TRF_READY) {
         const jump *last = &pass->jumps[rank];
@@ -132,7 +132,7 @@ static void schedule_next(replay *pass, uint32_t rank)
 
 static void pass_point(replay *pass, uint32_t rank, node *gate)
 {
-    const trf_lane *lane = &pass->agenda.lanes[rank];
+    const trf_rank_queue *lane = &pass->agenda.lanes[rank];
     const trf_point *point = &lane->next;
     int64_t time = lane->due;
     int64_t earliest = trf_shifted(gate->last_cause, pass->latency);
@@ -160,7 +160,7 @@ static void pass_point(replay *pass, uint32_t rank, node *gate)
 
 static void take_turn(replay *pass, uint32_t rank)
 {
-    trf_lane *lane = &pass->agenda.lanes[rank];
+    trf_rank_queue *lane = &pass->agenda.lanes[rank];
     node *gate = find_gate(pass, lane->next.gate);
     if (!gate)
         return;

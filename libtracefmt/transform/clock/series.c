@@ -8,13 +8,13 @@ enum { MIN_POINTS = 4, SIGNIFICANCE = 5 };
 /* Quartz is good to 100 parts in a million, and NTP slews by 500 at most. */
 static const double max_drift = 2e-3;
 
-static int64_t stretch_of(const trf_series *series, trf_reading reading)
+static int64_t stretch_of(const trf_series *series, trf_time_pair reading)
 {
     return (reading.from - series->origin) >> series->width_bits;
 }
 
 /* Whether the two stand for the same stretch of time, and so `kept` may have changed. */
-static bool absorb(const trf_series *series, trf_reading *kept, trf_reading reading)
+static bool absorb(const trf_series *series, trf_time_pair *kept, trf_time_pair reading)
 {
     if (stretch_of(series, reading) > stretch_of(series, *kept))
         return false;
@@ -33,7 +33,7 @@ static void widen(trf_series *series)
     series->count = last + 1;
 }
 
-void trf_series_add(trf_series *series, trf_reading reading)
+void trf_series_add(trf_series *series, trf_time_pair reading)
 {
     while (series->count && !absorb(series, &series->readings[series->count - 1], reading)) {
         if (series->count < TRF_SERIES_SLOTS) {
@@ -54,7 +54,7 @@ bool trf_series_trend(const trf_series *series, trf_trend *trend)
 {
     double times[TRF_SERIES_SLOTS];
     double delays[TRF_SERIES_SLOTS];
-    const trf_reading *first = series->readings;
+    const trf_time_pair *first = series->readings;
     size_t count = series->count;
     if (count < MIN_POINTS)
         return false;

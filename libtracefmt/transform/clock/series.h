@@ -13,7 +13,7 @@ typedef enum {
 
 typedef struct {
     int64_t from, to;
-} trf_reading;
+} trf_time_pair;
 
 /* Start with the clocks and the relation set, and the rest zeroed. */
 typedef struct {
@@ -22,11 +22,11 @@ typedef struct {
     uint8_t count;
     uint8_t width_bits; /* a reading stands for 2^width_bits nanoseconds */
     int64_t origin;     /* of those stretches: the first `from` */
-    trf_reading readings[TRF_SERIES_SLOTS];
+    trf_time_pair readings[TRF_SERIES_SLOTS];
 } trf_series;
 
 /* Readings come roughly in the order of `from`. */
-void trf_series_add(trf_series *series, trf_reading reading);
+void trf_series_add(trf_series *series, trf_time_pair reading);
 
 typedef struct {
     double slope; /* by which `to` gains on `from` */

@@ -7,7 +7,7 @@
 enum { MAX_SERIES = 128 << 10, MAX_WAITING_ENDS = 400 << 10 };
 
 static void observe(trf_survey *survey, trf_relation relation, uint32_t from_location,
-                    uint32_t to_location, trf_reading reading)
+                    uint32_t to_location, trf_time_pair reading)
 {
     trf_log *log = &survey->trace->log;
     uint32_t from = (uint32_t)trf_rank_of(&survey->trace->defs, from_location);
@@ -45,7 +45,7 @@ static void take_pairs(trf_survey *survey, trf_matcher *matcher)
             continue;
         trf_gauge_order(&survey->gauge, send->time, receive->time);
         observe(survey, TRF_CAUSES, send->location, receive->location,
-                (trf_reading){send->time, receive->time});
+                (trf_time_pair){send->time, receive->time});
         trf_point point = {.gate = survey->gates++, .causes = 1, .effects = 1};
         add_point(survey, point, send->location, pair->from.cookie, send->time);
         point.is_effect = true;
@@ -60,7 +60,7 @@ static void observe_dependence(trf_survey *survey, const trf_instance *instance,
     if (giver->gives && taker->takes && (giver->side != taker->side) == instance->has_sides &&
         (instance->flow != TRF_FLOW_PREFIX || giver < taker))
         observe(survey, TRF_CAUSES, giver->location, taker->location,
-                (trf_reading){giver->begin, taker->end});
+                (trf_time_pair){giver->begin, taker->end});
 }
 
 /* All pairs would be too many. Each member is compared with one hub, and with what it outran. */
@@ -82,7 +82,7 @@ static void observe_instance(trf_survey *survey, const trf_instance *instance,
             observe_dependence(survey, instance, &members[one->awaited], one);
         if (instance->flow == TRF_FLOW_ALL && hub->takes && one->side == hub->side)
             observe(survey, TRF_COINCIDES, hub->location, one->location,
-                    (trf_reading){hub->end, one->end});
+                    (trf_time_pair){hub->end, one->end});
     }
 }
 
