@@ -86,7 +86,7 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(SUPPORT_OBJECTS) $(STATIC)
 
 $(BUILD)/tests/unit/fuzz_findings: $(HARNESS_OBJECTS)
 
-# Needs CC=clang and SANITIZE=address,undefined,fuzzer-no-link.
+# Needs CC=clang; see docs/testing.md.
 $(BUILD)/tests/fuzz/fuzzer: $(call objects,$(wildcard tests/fuzz/*.c)) $(STATIC)
 	@mkdir -p $(@D)
 	$(LINK) -fsanitize=fuzzer $^ $(LIBS) -o $@

@@ -1,12 +1,11 @@
-/* Besides libFuzzer's own changes, sets numbers to the limits at which arithmetic and budgets fail.
- */
+#include "fuzz/mutator.h"
+
 #include <ctype.h>
 
 #include "fuzz/harness.h"
 #include "support/random.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity);
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed);
 
 static const int64_t limits[] = {0,
                                  UINT16_MAX,
