@@ -83,12 +83,12 @@ rank's computation, T the runtime, and T0 the runtime on an ideal network.
 :  any is; it is the product of the first three
 
 T0 comes from a replay in which all ranks start together and keep their time between MPI
-calls. A call ends as soon as the calls that it depends on have started. A receive depends
+calls, and the tracer's own work. A call ends as soon as the calls that it depends on have started. A receive depends
 on its send; a send on the posting of its receive if it is synchronous or over 32 KiB, and did
 not end before that; a collective as for the wait states below.
 
 Factors are left empty, with a note, if the trace cannot support them. All are if over 5%
-of the run is missing or lies before receives outside any recorded call. Those that need T0 are
+of the run is missing or lies in receives and collectives outside any recorded call. Those that need T0 are
 if MPI time without a cause could move it by over 10% of the run.
 
 # WAIT STATES
@@ -151,12 +151,13 @@ comes, and ends as a _long-term_ cost. All costs add up to all waiting but _wait
 # THE DIAGNOSIS
 
 A run is called healthy if its parallel efficiency is 80% or more, its devices work for 80%
-of it, no rank's record stops early, and no MPI function was throttled. If the efficiency is
+of it, no rank's record stops early, and no MPI calls were throttled or filtered out. If the efficiency is
 less, the diagnosis names the factor that costs most time.
 
 Each moment in which a rank does not compute is a loss, charged to one function. Losses are
 divided by the number of ranks. Up to five of 2% of the run or more are listed.
-A rank is named if it has over half of a loss, and 1.5 times an even share.
+A rank is named if it has over half of a loss, and 1.5 times an even share; a remark gives
+its share if the rest is over 5% of the run. Where MPI calls are missing, no computation is blamed.
 
 [[ *Finding*
 :[ *Time*
@@ -184,6 +185,8 @@ if that is over 1% of the run.
 - A message has only one end in the trace or the selection, or a collective lacks a member.
 - The tracer recorded no root (TAU, MPE), or not which call posts a receive or completes a
   send (all but Score-P).
+- Two receives from one peer with one tag were open at once, and the tracer does not tell which
+  completed first (TAU). This is seen where their completions follow each other.
 - The call is a probe, a test, *MPI_Alltoallv* or *MPI_Alltoallw*, or has to do with
   non-blocking collectives, one-sided transfers, files or new communicators.
 - TAU records no communicators. Its collectives are taken as world-wide if all ranks show the

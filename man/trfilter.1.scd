@@ -16,7 +16,7 @@ Writes the selected part of a trace as a _.trs_ stream, which every other tool r
 
 Ranks and threads keep their numbers, and those that are not selected disappear. Times
 still count from the first event of the whole trace. The options are kept as metadata
-under the key _Selection_.
+under the key _Selection_. The key _Selection drops_ warns the analyses that MPI calls may be gone.
 
 *Calls* that are open at an edge of the window are entered again at its start and left
 at its end. A call that never returned stays open. *--min-duration* judges the whole

@@ -2,6 +2,8 @@
 
 #include <fnmatch.h>
 
+#include "transform/selection.h"
+
 /* The first pattern that fits decides. */
 static const struct {
     const char *pattern;
@@ -92,7 +94,7 @@ const char *trf_activity_name(const trf_activities *all, uint32_t function)
     return function == all->outside ? TRF_NO_CALL_NAME : "(not yet started)";
 }
 
-const char *trf_throttled_mpi_function(const trf_definitions *defs)
+static const char *throttled_mpi_function(const trf_definitions *defs)
 {
     for (size_t i = 0; i < defs->functions.count; i++)
         if (defs->functions.items[i].throttled && defs->functions.items[i].role == TRF_ROLE_MPI)
@@ -100,9 +102,17 @@ const char *trf_throttled_mpi_function(const trf_definitions *defs)
     return NULL;
 }
 
-void trf_note_throttled_mpi(trf_trace *trace)
+bool trf_lacks_mpi_calls(const trf_definitions *defs)
 {
-    const char *name = trf_throttled_mpi_function(&trace->defs);
+    return throttled_mpi_function(defs) || trf_selection_drops_mpi(defs);
+}
+
+void trf_note_lacking_mpi_calls(trf_trace *trace)
+{
+    if (trf_selection_drops_mpi(&trace->defs))
+        trf_note(&trace->log,
+                 "the time of MPI calls that a selection left out counts as computation");
+    const char *name = throttled_mpi_function(&trace->defs);
     if (name)
         trf_note(
             &trace->log,

@@ -55,9 +55,9 @@ typedef enum {
 bool trf_activities_init(trf_activities *all, trf_trace *trace);
 void trf_activities_free(trf_activities *all);
 const char *trf_activity_name(const trf_activities *all, uint32_t function);
-/* The name of an MPI function that the tracer stopped recording, or NULL. */
-const char *trf_throttled_mpi_function(const trf_definitions *defs);
-void trf_note_throttled_mpi(trf_trace *trace);
+/* Whether the tracer's throttling or a selection has left out MPI calls. */
+bool trf_lacks_mpi_calls(const trf_definitions *defs);
+void trf_note_lacking_mpi_calls(trf_trace *trace);
 
 static inline bool trf_is_computation(const trf_activities *all, const trf_activity *thread,
                                       uint32_t function)

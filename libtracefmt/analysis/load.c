@@ -179,7 +179,7 @@ void trf_load_finish(trf_load *load)
             load->period = TRF_MAX(load->period, load->threads[i].period);
     }
     align_periods(load);
-    trf_note_throttled_mpi(load->trace);
+    trf_note_lacking_mpi_calls(load->trace);
 }
 
 trf_ledger trf_load_by_function(const trf_load *load)

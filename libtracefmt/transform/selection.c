@@ -99,7 +99,7 @@ static bool cuts_communication(const trf_selection *selection)
            trf_needs_any(trace, TRF_COMMANDS) && trf_has_devices(&trace->defs);
 }
 
-static const char selection_key[] = "Selection";
+static const char selection_key[] = "Selection", dropped_key[] = "Selection drops";
 
 static void record_choices(trf_trace *trace, const trf_choices *choices)
 {
@@ -122,12 +122,36 @@ static void record_choices(trf_trace *trace, const trf_choices *choices)
     }
 }
 
-bool trf_is_selected_part(const trf_definitions *defs)
+/* The time of a dropped MPI call looks like computation, so later tools must know. */
+static void record_dropped_mpi(const trf_selection *selection)
+{
+    trf_definitions *defs = &selection->trace->defs;
+    for (size_t i = 0; i < defs->functions.count; i++) {
+        if (defs->functions.items[i].role == TRF_ROLE_MPI &&
+            (selection->least_duration || !selection->keeps_function[i])) {
+            trf_define_metadata(defs, TRF_UNKNOWN, trf_span_of(dropped_key),
+                                trf_span_of("MPI calls"));
+            return;
+        }
+    }
+}
+
+static bool has_metadata(const trf_definitions *defs, const char *key)
 {
     for (size_t i = 0; i < defs->metadata.count; i++)
-        if (strcmp(defs->metadata.items[i].key, selection_key) == 0)
+        if (strcmp(defs->metadata.items[i].key, key) == 0)
             return true;
     return false;
+}
+
+bool trf_is_selected_part(const trf_definitions *defs)
+{
+    return has_metadata(defs, selection_key);
+}
+
+bool trf_selection_drops_mpi(const trf_definitions *defs)
+{
+    return has_metadata(defs, dropped_key);
 }
 
 static bool apply(trf_trace *trace, void *context)
@@ -145,6 +169,7 @@ static bool apply(trf_trace *trace, void *context)
         return false;
     trace->selection = selection;
     record_choices(trace, &chosen->choices);
+    record_dropped_mpi(selection);
     for (size_t i = 0; i < trace->strands.count; i++) {
         if (selection->least_duration && trf_needs_any(trace, TRF_CALLS))
             trf_drop_short_calls(selection, &trace->strands.items[i]);

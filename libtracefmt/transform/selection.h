@@ -57,6 +57,8 @@ static inline bool trf_selects_message(const trf_selection *selection, const trf
 
 /* Whether this tool or an earlier one left parts out on purpose, as the metadata tell. */
 bool trf_is_selected_part(const trf_definitions *defs);
+/* Whether those may include MPI calls, by their function or duration. */
+bool trf_selection_drops_mpi(const trf_definitions *defs);
 
 /* ---- For profiles that apply trace->selection to messages or collectives by themselves ---- */
 

@@ -96,3 +96,36 @@ diagnose() {
     diagnose 0 "$SHARED/mpe/public/nameless-16.clog2"
     assert_line --partial "ranks 0-3,12-15 compute for 11.14 s, the rest for 5.709 s"
 }
+
+@test "MPI calls that a selection drops do not make a run healthy" {
+    diagnose 0 --drop-function MPI_Allreduce "$DATA/otf2/imbalance-static"
+    assert_line --partial "cannot be judged: 32 receives or collectives are outside any"
+    diagnose 0 --drop-function MPI_Recv "$DATA/otf2/ring"
+    refute_line --partial "trreport --criticalpath"
+    trgen --otf2 even --imbalance 0 --steps 100
+    trfilter --drop-function MPI_Isend even -o part.trs
+    run -0 trreport part.trs
+    refute_output --partial healthy
+    assert_output --partial "MPI calls that a selection left out counts as computation"
+    diagnose 0 --drop-function main even
+    assert_line --partial "The run is healthy"
+}
+
+@test "a rank that causes only part of a loss is not given all of it" {
+    diagnose 0 "$DATA/otf2/ring"
+    assert_line --regexp '^Rank 3 causes 5[0-9]% of the loss in work_ms.$'
+    diagnose 0 "$DATA/otf2/imbalance-static"
+    refute_line --partial "of the loss"
+}
+
+@test "receives that TAU cannot tell apart are not put down to transfer" {
+    diagnose 0 "$DATA/tau/subcomm"
+    assert_line --regexp '^MPI time without a cause .* MPI_Wait '
+    assert_line "To narrow it down, trace more of the program's own functions."
+}
+
+@test "the advice follows the verdict" {
+    diagnose 0 "$DATA/mpe/userstates.clog2"
+    assert_line --partial "The work is unevenly shared"
+    assert_line "Try to move some of MatMult to the ranks that have less."
+}

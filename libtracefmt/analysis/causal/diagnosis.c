@@ -47,6 +47,7 @@ static void say_who_is_busy(trf_diagnosis *job)
                      count == 1 ? "rank" : "ranks", ranks, count == 1 ? "s" : "",
                      trf_duration(job, total / (double)count), trf_duration(job, rest));
     job->is_uneven = true;
+    job->to_advise_on = TRF_LOST_TO_WORK;
 }
 
 /* Names the factor that costs most time, unless that only reflects start-up or the tracer. */
@@ -57,7 +58,7 @@ static void say_what_limits(trf_diagnosis *job)
     double most = (double)factors->max_computation;
     double ideal = factors->doubt ? most : (double)factors->ideal[TRF_HOPEFUL];
     double in_transfer = (double)factors->runtime - ideal;
-    trf_culprit culprit = trf_main_culprit(job);
+    trf_culprit culprit = job->to_advise_on;
     if (culprit == TRF_LOST_TO_START || culprit == TRF_LOST_TO_TRACER)
         trf_table_remark(verdict, "%s costs %s of the run, more than anything else.",
                          culprit == TRF_LOST_TO_START ? "Start-up" : "The tracer",
@@ -80,8 +81,7 @@ static void judge_efficiency(trf_diagnosis *job)
 {
     const trf_efficiency *factors = &job->efficiency;
     trf_table *verdict = job->verdict;
-    bool may_be_less =
-        factors->ranks_cut_short || trf_throttled_mpi_function(&job->history->trace->defs);
+    bool may_be_less = factors->ranks_cut_short || trf_lacks_mpi_calls(&job->history->trace->defs);
     const char *split = factors->doubt ? trf_table_printf(verdict, "communication %s",
                                                           trf_percent(job, factors->communication))
                                        : trf_table_printf(verdict, "serialisation %s, transfer %s",
@@ -152,7 +152,9 @@ static void diagnose_parallel_run(trf_diagnosis *job)
             job->verdict,
             "The trace lacks part of the run; trcheck shows where each rank was last.");
     say_where_ranks_wait(job);
-    job->findings->title = "Largest losses, as time of the average rank";
+    job->findings->title = isnan(factors->parallel)
+                               ? "Losses that the trace still shows, as time of the average rank"
+                               : "Largest losses, as time of the average rank";
     trf_list_losses(job);
 }
 

@@ -36,6 +36,7 @@ typedef struct {
      * Together they are all of the run that is not computation. */
     trf_ledger losses;
     double lost_to[TRF_CULPRIT_COUNT];
+    trf_culprit to_advise_on; /* the one that costs most, unless the verdict names another */
     bool is_parallel, needs_advice, is_uneven;
 } trf_diagnosis;
 
@@ -55,7 +56,6 @@ static inline double trf_share_of_run(const trf_diagnosis *job, double time_of_a
 
 /* losses.c */
 void trf_find_losses(trf_diagnosis *job);
-trf_culprit trf_main_culprit(const trf_diagnosis *job);
 void trf_list_losses(trf_diagnosis *job);
 /* For a run without waiting between ranks. */
 void trf_list_activity(trf_diagnosis *job);

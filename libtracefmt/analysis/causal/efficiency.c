@@ -32,7 +32,7 @@ static trf_doubt find_doubt(const trf_efficiency *result, const trf_history *his
     if (!result->max_computation)
         return TRF_NO_RUN;
     if (missing > max_unknown * runtime * result->ranks)
-        return history->loose_receives ? TRF_HIDDEN_MPI : TRF_CUT_SHORT;
+        return history->loose_ends ? TRF_HIDDEN_MPI : TRF_CUT_SHORT;
     if ((double)history->maybe_waiting > max_unknown * runtime * result->ranks)
         return TRF_HIDDEN_MPI;
     double range = (double)(result->ideal[TRF_WARY] - result->ideal[TRF_HOPEFUL]);
@@ -78,11 +78,12 @@ const char *trf_explain_doubt(trf_table *table, const trf_history *history,
         return trf_table_printf(table, "the records of %u of %u ranks stop before their runs did",
                                 efficiency->ranks_cut_short, efficiency->ranks);
     case TRF_HIDDEN_MPI:
-        return trf_table_printf(table,
-                                "%ju receive%s outside any recorded MPI call, so waiting cannot be "
-                                "told from computation",
-                                (uintmax_t)history->loose_receives,
-                                history->loose_receives == 1 ? " is" : "s are");
+        return trf_table_printf(
+            table,
+            "%ju receive%s or collective%s outside any recorded MPI call, so waiting cannot be "
+            "told from computation",
+            (uintmax_t)history->loose_ends, trf_plural(history->loose_ends),
+            history->loose_ends == 1 ? " is" : "s are");
     default:
         return trf_table_printf(table,
                                 "the trace does not tell what some MPI calls waited for, so an "

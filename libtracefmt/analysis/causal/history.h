@@ -84,6 +84,7 @@ typedef struct {
     bool is_deferred; /* to the call that completes this send */
     bool is_eager;    /* a send that an ideal network takes at once */
     uint8_t meeting;
+    bool follows_posting; /* a receive: another may have been posted since the one before */
 } trf_need;
 
 /* One of the calls that others depend on in a collective operation. */
@@ -137,6 +138,14 @@ typedef struct {
     trf_meeting some[TRF_PARTIAL_MEETINGS];
 } trf_replay_state;
 
+/* A receive whose posting the trace does not record. */
+typedef struct {
+    int32_t peer, tag;
+    uint32_t call, function;
+    int64_t size;
+    int64_t from, to; /* the part of its call that would pass for transfer */
+} trf_unposted;
+
 typedef struct {
     trf_paged slices, calls, needs;
     int32_t rank;
@@ -147,6 +156,8 @@ typedef struct {
     /* The latest MPI call. It is among `calls` once it is seen to communicate. */
     trf_mpi_call call;
     bool call_is_kept;
+    bool may_have_posted; /* since its latest receive */
+    trf_unposted last_receive;
     int64_t init_enter, finalize_leave;
     uint32_t init_function;
     bool takes_part, stands_for_rank;
@@ -184,9 +195,9 @@ typedef struct {
     uint32_t first_closing_wait;
     trf_ledger wait_states;
     int64_t *unexplained;  /* by function: MPI time whose cause the trace does not tell */
-    int64_t maybe_waiting; /* time just before receives that are outside any MPI call */
+    int64_t maybe_waiting; /* time just before receives and collectives end outside MPI calls */
     uint32_t most_waits;   /* of one thread */
-    uint64_t cycles, loose_receives;
+    uint64_t cycles, loose_ends;
     bool has_mpi;
 } trf_history;
 

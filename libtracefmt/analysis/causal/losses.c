@@ -2,6 +2,8 @@
 
 /* The shares of a loss that one rank must have to be named, and half of the ranks or fewer. */
 static const double most = 0.5, bulk = 0.75;
+/* The share of the run that a named rank may seem to cause, and not cause, without a remark. */
+static const double max_overstated = 0.05;
 
 typedef struct {
     const char *name, *command;
@@ -32,7 +34,10 @@ static void add_own_loss(trf_diagnosis *job, int32_t rank, uint32_t function, in
 void trf_find_losses(trf_diagnosis *job)
 {
     const trf_history *history = job->history;
-    job->losses = trf_ledger_grouped(history->log, trf_root_causes(job->results), false);
+    /* Where calls are missing, what seems to be work or a late start may be waiting. */
+    bool sees_calls = job->efficiency.doubt != TRF_HIDDEN_MPI;
+    if (sees_calls)
+        job->losses = trf_ledger_grouped(history->log, trf_root_causes(job->results), false);
     const trf_ledger *activity = trf_activity_totals(job->results);
     for (size_t i = 0; i < activity->sums.count; i++) {
         const trf_sum *sum = &activity->sums.items[i];
@@ -40,8 +45,7 @@ void trf_find_losses(trf_diagnosis *job)
         if (culprit == TRF_LOST_TO_MPI || culprit == TRF_LOST_TO_TRACER)
             add_own_loss(job, sum->rank, sum->function, sum->time);
     }
-    /* Where calls are missing, a rank's first event need not be its start. */
-    for (uint32_t i = 0; i < history->thread_count && job->efficiency.doubt != TRF_HIDDEN_MPI; i++)
+    for (uint32_t i = 0; i < history->thread_count && sees_calls; i++)
         if (history->threads[i].stands_for_rank)
             add_own_loss(job, history->threads[i].rank, trf_lead_in_function(history, i),
                          trf_activity_of(history, i)->start - history->start);
@@ -49,14 +53,9 @@ void trf_find_losses(trf_diagnosis *job)
         const trf_sum *sum = &job->losses.sums.items[i];
         job->lost_to[culprit_of(history, sum->function)] += size_of(sum);
     }
-}
-
-trf_culprit trf_main_culprit(const trf_diagnosis *job)
-{
-    trf_culprit largest = TRF_LOST_TO_WORK;
-    for (trf_culprit culprit = largest; culprit < TRF_CULPRIT_COUNT; culprit++)
-        largest = job->lost_to[culprit] > job->lost_to[largest] ? culprit : largest;
-    return largest;
+    for (trf_culprit culprit = TRF_LOST_TO_WORK; culprit < TRF_CULPRIT_COUNT; culprit++)
+        if (job->lost_to[culprit] > job->lost_to[job->to_advise_on])
+            job->to_advise_on = culprit;
 }
 
 static bool lacks_cause(const trf_diagnosis *job, const trf_sum *total)
@@ -72,9 +71,12 @@ static finding mpi_finding(const trf_diagnosis *job, const trf_sum *total)
         return (finding){
             "MPI time without a cause", "trreport --loadbalance", "The trace does not tell what",
             job->is_uneven ? "waited for. Try to share the work evenly." : "waited for."};
-    if (trf_collective_named(trf_activity_name(&history->activities, total->function)))
+    trf_collective operation =
+        trf_collective_named(trf_activity_name(&history->activities, total->function));
+    if (operation)
         return (finding){"MPI transfer and overhead", "trreport --collopprofile", "Try to call",
-                         "less often, or with less data."};
+                         operation == TRF_BARRIER ? "less often."
+                                                  : "less often, or with less data."};
     return (finding){"MPI transfer and overhead", "trreport --messageprofile",
                      "Try to send fewer messages or less data, or to compute while they travel.",
                      NULL};
@@ -147,6 +149,19 @@ static int32_t rank_to_blame(const trf_diagnosis *job, const trf_sum *total)
     return rank;
 }
 
+/* A row names one rank, which need not have all of its loss. */
+static void qualify_rank(const trf_diagnosis *job, const trf_sum *total)
+{
+    int32_t rank = rank_to_blame(job, total);
+    trf_ranges ranks = {0};
+    double share = find_ranks(job, total, &ranks, 0);
+    free(ranks.items);
+    if (rank != TRF_UNKNOWN && (1 - share) * trf_share_of_run(job, size_of(total)) > max_overstated)
+        trf_table_remark(job->findings, "Rank %d causes %s of the loss in %s.", rank,
+                         trf_percent(job, share),
+                         trf_activity_name(&job->history->activities, total->function));
+}
+
 static void name_ranks(const trf_diagnosis *job, const trf_sum *total, const char *function)
 {
     trf_ranges ranks = {0};
@@ -156,6 +171,15 @@ static void name_ranks(const trf_diagnosis *job, const trf_sum *total, const cha
     if (count > 1 && 2 * count <= job->efficiency.ranks)
         trf_table_remark(job->findings, "Ranks %s cause %s of the loss in %s.", list,
                          trf_percent(job, share), function);
+}
+
+/* Whether MPI_Finalize was called from it, as from main. */
+static bool ends_the_run(const trf_history *history, uint32_t function)
+{
+    const trf_stack *stack = &history->activities.stacks.of[history->last_thread];
+    return trf_activity_of(history, history->last_thread)->phase == TRF_FINALIZED &&
+           stack->frames.count > 1 &&
+           stack->frames.items[stack->frames.count - 2].function == function;
 }
 
 static void advise(const trf_diagnosis *job, const trf_sum *total)
@@ -171,12 +195,18 @@ static void advise(const trf_diagnosis *job, const trf_sum *total)
                          is_unnamed ? "the program's own work" : function, found.advice_end);
     else if (job->needs_advice)
         trf_table_remark(job->findings, "%s", found.advice);
-    if (is_unnamed)
+    if (is_unnamed || ends_the_run(job->history, total->function))
         trf_table_remark(job->findings,
-                         "To narrow it down, trace the program's own functions too.");
+                         "To narrow it down, trace more of the program's own functions.");
 }
 
-/* Returns the first that it lists of the main culprit, or else a loss of no size. */
+static bool is_to_advise_on(const trf_diagnosis *job, const trf_sum *total)
+{
+    return culprit_of(job->history, total->function) == job->to_advise_on;
+}
+
+/* Returns the first that it lists of the culprit to advise on, or else the first of all; a loss of
+ * no size if it lists none. */
 static trf_sum list_largest(trf_diagnosis *job)
 {
     trf_ledger totals = trf_ledger_grouped(job->history->log, &job->losses, true);
@@ -198,9 +228,10 @@ static trf_sum list_largest(trf_diagnosis *job)
                 TRF_REAL_CELL(share), trf_known_cell(rank_to_blame(job, total)),
                 TRF_TEXT_CELL(trf_activity_name(&job->history->activities, total->function)),
                 TRF_TEXT_CELL(found.command)});
-        if (size_of(&first) <= 0 &&
-            culprit_of(job->history, total->function) == trf_main_culprit(job))
+        if (!i || (!is_to_advise_on(job, &first) && is_to_advise_on(job, total)))
             first = *total;
+        if (job->is_parallel)
+            qualify_rank(job, total);
     }
     trf_ledger_free(&totals);
     return first;

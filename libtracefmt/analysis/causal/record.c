@@ -65,6 +65,8 @@ static inline void end_call(trf_history *history, trf_thread *thread, int64_t ti
         int64_t *unexplained = &history->unexplained[thread->call.function];
         *unexplained = trf_add_clamped(*unexplained, in_mpi);
         return;
+    } else {
+        thread->may_have_posted = true;
     }
     thread->in_calls += in_mpi;
 }
@@ -166,6 +168,9 @@ static inline uint64_t record_end(trf_history *history, trf_thread *thread, cons
         trf_paged_hold(&thread->calls, keep_call(thread));
         return cookie_of(thread->calls.count - 1, POSTING_BIT | event->location);
     case TRF_RECEIVE:
+        add_need(thread)->follows_posting = thread->may_have_posted;
+        thread->may_have_posted = false;
+        return cookie_of(keep_call(thread), thread->needs.count - 1);
     case TRF_COLLECTIVE_END:
         add_need(thread);
         return cookie_of(keep_call(thread), thread->needs.count - 1);
@@ -174,20 +179,20 @@ static inline uint64_t record_end(trf_history *history, trf_thread *thread, cons
     }
 }
 
-/* A message outside any MPI call gets a call of no length. */
+/* A message outside any MPI call gets a call of no length, and a collective none. */
 static uint64_t record_loose_end(trf_history *history, const trf_event *event)
 {
     trf_thread *thread = &history->threads[event->location];
     trf_activity *activity = &history->activities.of[event->location];
-    if (TRF_COLLECTIVES >> event->kind & 1)
-        return NO_COOKIE;
-    if (event->kind == TRF_RECEIVE) {
-        history->loose_receives++;
+    if (event->kind == TRF_RECEIVE || event->kind == TRF_COLLECTIVE_END) {
+        history->loose_ends++;
         history->maybe_waiting =
             trf_add_clamped(history->maybe_waiting, event->time - activity->time);
     }
     history->has_mpi = true;
     charge(history, thread, activity, event->time);
+    if (TRF_COLLECTIVES >> event->kind & 1)
+        return NO_COOKIE;
     begin_call(thread, activity);
     uint64_t cookie = record_end(history, thread, event);
     end_call(history, thread, event->time);
@@ -245,6 +250,31 @@ static void connect_end(trf_history *history, const trf_end *end, trf_reference 
     }
 }
 
+/* Two receives that were open at once may have completed in either order. If the second message was
+ * sent during the call that completed the first, that call may have been waiting for it. */
+static void doubt_order(trf_history *history, const trf_pair *pair)
+{
+    const trf_event *send = &pair->from.event;
+    const trf_event *receive = &pair->to.event;
+    trf_thread *thread = &history->threads[receive->location];
+    trf_unposted *last = &thread->last_receive;
+    uint32_t index = call_in(pair->to.cookie);
+    bool follows_posting = need_of(history, receive->location, pair->to.cookie)->follows_posting;
+    const trf_mpi_call *call = trf_paged_read(&thread->calls, index);
+    if (!follows_posting && (history->activities.traits[call->function] & TRF_IS_WAIT) &&
+        index != last->call && receive->peer == last->peer && receive->tag == last->tag &&
+        send->value <= last->size && send->time > last->from && send->time <= last->to)
+        history->unexplained[last->function] =
+            trf_add_clamped(history->unexplained[last->function], last->to - last->from);
+    *last = (trf_unposted){.peer = receive->peer,
+                           .tag = receive->tag,
+                           .call = index,
+                           .function = call->function,
+                           .size = receive->value,
+                           .from = TRF_MAX(call->enter, send->time),
+                           .to = receive->time};
+}
+
 static void take_pairs(trf_history *history)
 {
     for (size_t i = 0; i < history->matcher.pairs.count; i++) {
@@ -253,8 +283,12 @@ static void take_pairs(trf_history *history)
         trf_reference send = {has_send ? pair->from.event.location : TRF_NONE,
                               call_in(pair->from.cookie)};
         history->waiting_receives -= pair->to.event.kind == TRF_RECEIVE;
-        if (trf_is_whole(pair))
+        if (trf_is_whole(pair)) {
             trf_gauge_order(&history->gauge, pair->from.event.time, pair->to.event.time);
+            if (pair->to.cookie == pair->to.posting_cookie && pair->to.cookie != NO_COOKIE &&
+                !(pair->to.event.flags & TRF_PAIRED))
+                doubt_order(history, pair);
+        }
         connect_end(history, &pair->from, hold_posting(history, &pair->to));
         connect_end(history, &pair->to, send);
     }

@@ -174,7 +174,7 @@ static void note_limits(const trf_recorder *recorder)
     if (history->cycles)
         trf_note(log, "calls wait for each other in a cycle, so %ju of the pairings %s left out",
                  (uintmax_t)history->cycles, history->cycles == 1 ? "was" : "were");
-    trf_note_throttled_mpi(history->trace);
+    trf_note_lacking_mpi_calls(history->trace);
     note_unexplained(history);
 }
 
