@@ -111,7 +111,8 @@ static void add_link(trf_table *table, const char *name, const points *data)
         (trf_cell[]){TRF_TEXT_CELL(name), TRF_INTEGER_CELL(data->messages),
                      TRF_INTEGER_CELL(data->count),
                      TRF_INTEGER_CELL(obstacle ? TRF_NO_INTEGER : llround(fmax(fit.latency, 0))),
-                     TRF_REAL_CELL(obstacle ? NAN : 1e9 / fit.time_per_byte),
+                     TRF_INTEGER_CELL(obstacle ? TRF_NO_INTEGER
+                                               : llround(fmin(1e9 / fit.time_per_byte, 9e18))),
                      TRF_REAL_CELL(obstacle ? NAN : fit.worst_error)});
 }
 
@@ -121,7 +122,7 @@ void trf_add_latency_table(const trf_latency *latency, trf_report *report)
                                          {"count", TRF_COLUMN_COUNT},
                                          {"size_classes", TRF_COLUMN_COUNT},
                                          {"latency_s", TRF_COLUMN_TIME},
-                                         {"bytes_per_second", TRF_COLUMN_REAL},
+                                         {"bytes_per_second", TRF_COLUMN_BYTES},
                                          {"worst_error", TRF_COLUMN_SHARE},
                                          {0}};
     trf_table *table = trf_report_add_table(

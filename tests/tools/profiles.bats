@@ -100,6 +100,8 @@ alog_of() {
     run -0 jq -c '.latency[] | [.count, .size_classes, .latency_s * 1e6, .bytes_per_second / 1e6] | map(round)' \
         <(trreport -q --json --latency run.alog)
     assert_output "[8,4,20,100]"
+    run -0 trreport -q --latency run.alog
+    assert_output --regexp " 95\.[0-9]+ MiB "
 }
 
 @test "clocks that disagree give no fit" {

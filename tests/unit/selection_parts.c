@@ -115,8 +115,8 @@ static void the_fit_sees_through_waiting(void **state)
     assert_string_equal(trf_table_cell(table, 1, "link")->text, "between nodes");
     assert_int_equal(trf_table_cell(table, 0, "latency")->integer, 2000);
     assert_int_equal(trf_table_cell(table, 1, "latency")->integer, 30000);
-    assert_int_equal(llround(trf_table_cell(table, 0, "bytes_per_second")->real / 1e3), 8000000);
-    assert_int_equal(llround(trf_table_cell(table, 1, "bytes_per_second")->real / 1e3), 1000000);
+    assert_int_equal((trf_table_cell(table, 0, "bytes_per_second")->integer + 500) / 1000, 8000000);
+    assert_int_equal((trf_table_cell(table, 1, "bytes_per_second")->integer + 500) / 1000, 1000000);
     trf_report_free(report);
     trf_trace_free(trace);
 }
