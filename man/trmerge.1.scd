@@ -16,7 +16,8 @@ per-thread files, by rank and then thread.
 
 If the output's name ends in _.trc_, or with *-m*, the result is a merged TAU trace
 and its _.edf_, for TAU's own tools. What that format cannot hold is named on
-standard error. Unlike *tau_merge*, *trmerge* never takes an argument for the output.
+standard error. All work on a device that is not a copy reads back as a kernel.
+Unlike *tau_merge*, *trmerge* never takes an argument for the output.
 
 # OPTIONS
 

@@ -203,6 +203,27 @@ STENCIL="0,1,50,51200 0,3,50,25600 1,0,50,25600 1,2,50,51200 2,1,50,25600 2,3,50
     done
 }
 
+@test "tau: device copies from other tracers stay copies, on their devices" {
+    otf2case device device
+    for trace in device "$DATA"/gpu/{rocprof.json,session.atp,opencl_profile_0.log}; do
+        trmerge -q "$trace" -o tau.trc
+        for side in "$trace" tau.trc; do
+            trreport -q --json --deviceprofile "$side" |
+                jq -c '.deviceprofile[] | [.rank, .device, .kind, .name, .count, .bytes]' |
+                sort > "${side##*/}.rows"
+        done
+        grep -q copy_in tau.trc.rows
+        diff "${trace##*/}.rows" tau.trc.rows
+    done
+}
+
+@test "tau: a copy that starts between two calls does not make its host a device" {
+    need_shared otf2/public/mpi-omp-cuda
+    trmerge -q "$SHARED/otf2/public/mpi-omp-cuda" -o tau.trc
+    run -0 trinfo tau.trc
+    assert_line --regexp '^devices +2$'
+}
+
 @test "tau: -m and -a work as in tau_merge, and a last argument is no output" {
     trmerge -a -m other.edf "$SAMPLES/ring" -o app.trc
     assert_equal "$(od -An -j16 -N8 -tu8 app.trc | xargs)" 0

@@ -5,11 +5,14 @@
 #include "read/tau/record.h"
 #include "write/tau/ids.h"
 
-enum { MAX_RECORDS_OF_EVENT = 6 };
+enum { MAX_RECORDS_OF_EVENT = 7 };
 
 typedef struct {
     uint16_t node, thread;
     bool is_open;
+    bool has_left;        /* its last state record was a leave */
+    uint32_t last_state;  /* that record's function, until a copy has used it; or TRF_NONE */
+    uint32_t left_early;  /* the function whose coming leave is written already; or TRF_NONE */
     int64_t message_size; /* the last that a user event gave */
 } timeline;
 
@@ -22,7 +25,7 @@ typedef struct {
     uint64_t now;        /* microseconds */
     trf_tau_record *out; /* every write is of whole records, so it is aligned */
     uint32_t kinds_dropped;
-    bool lost_precision, lost_fraction, lost_tag, lost_communicator, lost_peer;
+    bool lost_precision, lost_fraction, lost_tag, lost_communicator, lost_peer, lost_copy_time;
 } tau_writer;
 
 static inline void put(tau_writer *writer, const timeline *line, int32_t id, int64_t parameter)
@@ -86,16 +89,50 @@ static inline void put_message(tau_writer *writer, timeline *line, const trf_eve
     put(writer, line, sends ? TRF_TAU_ID_SEND : TRF_TAU_ID_RECEIVE, trf_tau_pack_message(message));
 }
 
-static void put_other(tau_writer *writer, const timeline *line, const trf_event *event)
+static inline void put_state(tau_writer *writer, timeline *line, uint32_t function, bool leaves)
 {
-    bool is_half_of_copy =
-        (TRF_COMMANDS >> event->kind & 1) &&
-        (event->operation == TRF_ROLE_COPY_IN || event->operation == TRF_ROLE_COPY_OUT);
-    if (is_half_of_copy) {
-        bool sends = (event->kind == TRF_LAUNCH) == (event->operation == TRF_ROLE_COPY_IN);
-        put(writer, line, sends ? TRF_TAU_ID_COPY_SEND : TRF_TAU_ID_COPY_RECEIVE, event->value);
-        put(writer, line, TRF_TAU_ID_COPY_KEY, event->link);
-        put(writer, line, TRF_TAU_ID_COPY_KEY_END, line->node);
+    if (!(leaves && function == line->left_early))
+        put(writer, line, trf_tau_state_id(&writer->ids, function), leaves ? -1 : 1);
+    line->last_state = function;
+    line->left_early = TRF_NONE;
+    line->has_left = leaves;
+}
+
+/* A command comes just before or just after the leave of its call, or has no call. */
+static void end_state_of_copy(tau_writer *writer, timeline *line, uint32_t function)
+{
+    if (line->last_state != function) {
+        writer->lost_copy_time = true;
+        put_state(writer, line, function, false);
+        put_state(writer, line, function, true);
+    } else if (!line->has_left) {
+        put_state(writer, line, function, true);
+        line->left_early = function;
+    }
+    line->last_state = TRF_NONE;
+}
+
+/* The host's half of a copy follows an enter, and the device's the leave of the copy's own state.
+ * Nothing else tells the two apart, or says which state is the copy. */
+static void put_copy(tau_writer *writer, timeline *line, const trf_event *event)
+{
+    bool is_launch = event->kind == TRF_LAUNCH;
+    if (!is_launch)
+        end_state_of_copy(writer, line, event->ref);
+    if (event->operation == TRF_ROLE_COPY_DEVICE || (is_launch && line->has_left)) {
+        writer->kinds_dropped |= TRF_KIND_BIT(event->kind);
+        return;
+    }
+    bool sends = is_launch == (event->operation == TRF_ROLE_COPY_IN);
+    put(writer, line, sends ? TRF_TAU_ID_COPY_SEND : TRF_TAU_ID_COPY_RECEIVE, event->value);
+    put(writer, line, TRF_TAU_ID_COPY_KEY, event->link);
+    put(writer, line, TRF_TAU_ID_COPY_KEY_END, line->node);
+}
+
+static void put_other(tau_writer *writer, timeline *line, const trf_event *event)
+{
+    if ((TRF_COMMANDS >> event->kind & 1) && trf_is_copy(event->operation)) {
+        put_copy(writer, line, event);
     } else if (event->kind == TRF_MARK) {
         put_user_event(writer, line, trf_tau_mark_id(&writer->ids, event->ref), 1);
     } else {
@@ -115,8 +152,7 @@ static void put_events(tau_writer *writer, const trf_event *events, size_t count
         if (!line->is_open)
             open_timeline(writer, line);
         if (event->kind == TRF_ENTER || event->kind == TRF_LEAVE)
-            put(writer, line, trf_tau_state_id(&writer->ids, event->ref),
-                event->kind == TRF_ENTER ? 1 : -1);
+            put_state(writer, line, event->ref, event->kind == TRF_LEAVE);
         else if (event->kind == TRF_COUNTER)
             put_counter(writer, line, event);
         else if (event->kind == TRF_SEND || event->kind == TRF_RECEIVE)
@@ -181,7 +217,8 @@ static void note_losses(const tau_writer *writer)
         {writer->kinds_dropped >> TRF_RECEIVE_POSTED & 1,
          "the order in which receives were posted"},
         {writer->kinds_dropped >> TRF_CANCELLED & 1, "that a request was cancelled"},
-        {writer->kinds_dropped >> TRF_LAUNCH & 1, "which call launched a kernel"},
+        {writer->kinds_dropped >> TRF_LAUNCH & 1, "which call launched a kernel, or some copies"},
+        {writer->lost_copy_time, "how long a device copy took, unless it is also a call"},
         {writer->kinds_dropped >> TRF_INFO & 1, "the info values of calls and marks"},
     };
     for (size_t i = 0; i < TRF_COUNT_OF(losses); i++)
@@ -202,8 +239,11 @@ static bool number_timelines(tau_writer *writer)
         if (location->rank > UINT16_MAX || thread > UINT16_MAX)
             trf_fail(defs->log, "%s: TAU's format has no room for rank %d, thread %u",
                      writer->output->name, location->rank, thread);
-        writer->timelines[order[i]] =
-            (timeline){(uint16_t)location->rank, (uint16_t)thread, false, TRF_UNKNOWN};
+        writer->timelines[order[i]] = (timeline){.node = (uint16_t)location->rank,
+                                                 .thread = (uint16_t)thread,
+                                                 .last_state = TRF_NONE,
+                                                 .left_early = TRF_NONE,
+                                                 .message_size = TRF_UNKNOWN};
     }
     free(order);
     return !trf_failed(defs->log);
