@@ -59,7 +59,8 @@ tasks are read only as the calls that hold them.
   OpenMP worker outside parallel regions.
 - EZTrace 2.0: the completion of an ordinary request, so a message received with
   *MPI_Irecv* has no time; either message of *MPI_Sendrecv*; and clock offsets.
-- APEX: an enter for every leave, and a leave for every enter.
+- APEX: one name for a task. Its leave may have another, so each leave ends the call
+  entered last, under the name that it began with.
 
 # WHAT TR2OTF2 WRITES
 
@@ -69,7 +70,7 @@ properties, and a device copy is a one-sided transfer. Messages of a tracer that
 no communicator are on communicator 0, which holds all ranks.
 
 Other tools need regions that nest and hold every message, and a root for each rooted
-collective. They see these stand-ins, which our reader undoes:
+collective; Scalasca needs more. They see these stand-ins, which our reader undoes:
 
 [[ *In the trace*
 :[ *In the archive*
@@ -82,7 +83,11 @@ collective. They see these stand-ins, which our reader undoes:
 |  A message outside any call
 :  It lies in _(outside any call)_
 |  An unknown size or peer
-:  0 bytes; the rank itself
+:  0 bytes, or 1 in a collective; the rank itself
+|  A rank without *MPI_Init* or *MPI_Finalize*
+:  A call of no length at its start or end
+|  MPE's _MPE_Irecv_waited_
+:  Parameter records
 |  A collective with an unknown root
 :  The call, and parameter records
 |  A rank whose part is missing

@@ -22,6 +22,9 @@ Times are kept as recorded. Where clocks disagree, pass the trace through
 *trmerge --sync* first: ViTE 1.2 aborts if a receive comes before the first send. It
 also draws no arrow on a communicator that renumbers the ranks.
 
+Scalasca 2.6 needs every rank and both ends of every message, and refuses an
+inter-communicator. It finds no wait in a collective whose root the tracer left out.
+
 Reading the archive back gives the same tables as the input.
 Only MPE's info values are lost. A note counts them, and whatever other tools will see
 differently; *otf2-trace*(5) has the list.

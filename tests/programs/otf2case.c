@@ -64,6 +64,15 @@ static void undefined(OTF2_EvtWriter *host, OTF2_EvtWriter *device)
     OTF2_EvtWriter_Enter(host, NULL, 20, 99);
 }
 
+static void renamed_tasks(OTF2_EvtWriter *host, OTF2_EvtWriter *device)
+{
+    (void)device;
+    OTF2_EvtWriter_Enter(host, NULL, 0, MAIN);
+    OTF2_EvtWriter_Leave(host, NULL, 10, SOLVE);
+    OTF2_EvtWriter_Enter(host, NULL, 50, SOLVE);
+    OTF2_EvtWriter_Leave(host, NULL, 55, SOLVE);
+}
+
 static void define_calls(OTF2_GlobalDefWriter *out)
 {
     for (uint32_t id = 0; id < REGION_COUNT; id++)
@@ -123,6 +132,8 @@ static int write_case(const char *folder, void (*record)(OTF2_EvtWriter *, OTF2_
     if (!archive || OTF2_Archive_SetFlushCallbacks(archive, &flushing, NULL) ||
         OTF2_Archive_SetSerialCollectiveCallbacks(archive) || OTF2_Archive_OpenEvtFiles(archive))
         return 2;
+    if (record == renamed_tasks)
+        OTF2_Archive_SetCreator(archive, "APEX version 1.2.0");
     record(OTF2_Archive_GetEvtWriter(archive, HOST), OTF2_Archive_GetEvtWriter(archive, DEVICE));
     define(OTF2_Archive_GetGlobalDefWriter(archive));
     return OTF2_Archive_Close(archive) ? 2 : 0;
@@ -133,14 +144,11 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*record)(OTF2_EvtWriter *host, OTF2_EvtWriter *device);
-    } cases[] = {{"flush", flush},
-                 {"contexts", contexts},
-                 {"cancel", cancel},
-                 {"device", device_work},
-                 {"undefined", undefined}};
+    } cases[] = {{"flush", flush},        {"contexts", contexts},  {"cancel", cancel},
+                 {"device", device_work}, {"apex", renamed_tasks}, {"undefined", undefined}};
     for (size_t i = 0; argc == 3 && i < sizeof cases / sizeof *cases; i++)
         if (strcmp(argv[2], cases[i].name) == 0)
             return write_case(argv[1], cases[i].record);
-    fputs("usage: otf2case FOLDER flush|contexts|cancel|device|undefined\n", stderr);
+    fputs("usage: otf2case FOLDER flush|contexts|cancel|device|apex|undefined\n", stderr);
     return 2;
 }

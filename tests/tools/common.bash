@@ -25,6 +25,16 @@ need_program() {
     command -v "$1" > /dev/null || skip "needs $1 on PATH"
 }
 
+# choose_launcher: sets LAUNCH to the mpiexec that runs any number of processes on this host.
+choose_launcher() {
+    LAUNCH=(timeout 120 mpiexec)
+    if mpiexec --version | grep -q HYDRA; then
+        LAUNCH+=(-launcher fork -hosts 127.0.0.1)
+    else
+        LAUNCH+=(--oversubscribe --allow-run-as-root --quiet)
+    fi
+}
+
 # copy_of FOLDER NAME: a copy that the test may damage.
 copy_of() {
     cp -r "$1" "$2" && chmod -R u+w "$2"

@@ -8,12 +8,7 @@ ALONE='one process does all the work'
 setup() {
     need_program trreport-mpi
     cd "$BATS_TEST_TMPDIR" || return
-    LAUNCH=(timeout 120 mpiexec)
-    if mpiexec --version | grep -q HYDRA; then
-        LAUNCH+=(-launcher fork -hosts 127.0.0.1)
-    else
-        LAUNCH+=(--oversubscribe --allow-run-as-root --quiet)
-    fi
+    choose_launcher
 }
 
 # on N ARGUMENT...

@@ -124,6 +124,23 @@ load otf2
     done
 }
 
+@test "a task that APEX renames ends at its leave" {
+    run -0 dump_of apex
+    assert_output "0 0 0 enter main
+10 0 0 leave main
+50 0 0 enter solve
+55 0 0 leave solve"
+}
+
+@test "the tasks of a real APEX run take the time between each enter and the next leave" {
+    need_shared otf2/public/apex-tasks
+    archive=$SHARED/otf2/public/apex-tasks
+    total=$(otf2-print "$archive/APEX.otf2" |
+        awk '$1 == "ENTER" { sum -= $3 } $1 == "LEAVE" { sum += $3 } END { print sum }')
+    run -0 jq '[.functionprofile[].inclusive_s] | add * 1e9 | round' <(trreport --json --functionprofile "$archive")
+    assert_output "$total"
+}
+
 @test "calling contexts and samples become calls" {
     run -0 dump_of contexts
     assert_output "0 0 0 enter main

@@ -68,6 +68,42 @@ converts() {
     done
 }
 
+# count_in_archive PATTERN: the lines of otf2-print that have it.
+count_in_archive() {
+    otf2-print out.otf2 | grep -Ec "$1" || true
+}
+
+@test "each rank has one MPI_Init and one MPI_Finalize, which Scalasca needs" {
+    trfilter -q --time 0.5:0.8 "$OTF2/ring" -o window.trs
+    for trace in "$SAMPLES/ring" "$DATA/mpe/ring.clog2" "$OTF2"/{ring,subcomm-eztrace} window.trs; do
+        tr2otf2 -q "$trace" -o out.otf2
+        run -0 bash -c "otf2-print out.otf2 | awk '\$1 == \"ENTER\" && \$5 ~ /^.MPI_/ {
+            calls[\$2] = calls[\$2] \$5 } END { for (rank in calls) print calls[rank] }'"
+        assert_equal "$(grep -c '^"MPI_Init".*"MPI_Finalize"$' <<< "$output")" 4
+        assert_equal "$(count_in_archive '^ENTER .*"MPI_(Init|Finalize)"')" 8
+    done
+    tr2otf2 -q "$SAMPLES/opencl" -o out.otf2
+    assert_equal "$(count_in_archive MPI_)" 0
+}
+
+@test "MPE's receives lie directly in their wait, and its reductions move data, for Scalasca" {
+    tr2otf2 -q "$DATA/mpe/userstates.clog2" -o out.otf2
+    run -0 bash -c "otf2-print out.otf2 | awk '\$1 == \"ENTER\" || \$1 == \"LEAVE\" { last[\$2] = \$1 \$5 }
+        \$1 == \"MPI_RECV\" { print last[\$2] }' | uniq -c | xargs"
+    assert_output "12 ENTERMPI_Waitall"
+    assert_equal "$(count_in_archive 'ALLREDUCE.*Sent: 1, Received: 1')" 12
+}
+
+@test "Scalasca finds our late senders in MPE's ring" {
+    need_program scout.mpi
+    tr2otf2 -q "$DATA/mpe/ring.clog2" -o out.otf2
+    choose_launcher
+    "${LAUNCH[@]}" -n 4 scout.mpi ./out.otf2 < /dev/null
+    assert_equal "$(awk '$1 == "mpi_latesender" { printf "%d %.6f", $2, $7 }' trace.stat)" \
+        "$(trreport -q --csv --waitstates "$DATA/mpe/ring.clog2" |
+            awk -F, '$1 == "late_sender" { n += $4; s += $5 } END { printf "%d %.6f", n, s }')"
+}
+
 @test "what other tools will see differently is noted" {
     run -0 tr2otf2 "$DATA/mpe/userstates.clog2" -o out.otf2
     assert_output --partial "of info values, which OTF2 has no place for, left out"

@@ -26,9 +26,8 @@ static OTF2_CallbackCode on_leave(OTF2_RECORD, OTF2_RegionRef region)
     return emit_call(data, ticks, TRF_LEAVE, region, 0);
 }
 
-static inline OTF2_CallbackCode emit_own_call(otf2_decoder *decoder, uint64_t ticks, trf_kind kind,
-                                              OTF2_RegionRef id,
-                                              const OTF2_AttributeList *attributes)
+OTF2_CallbackCode trf_otf2_emit_own_call(otf2_decoder *decoder, uint64_t ticks, trf_kind kind,
+                                         OTF2_RegionRef id, const OTF2_AttributeList *attributes)
 {
     uint64_t flags = trf_otf2_attribute(decoder, attributes, TRF_OTF2_FLAGS, 0);
     return flags & TRF_OTF2_ADDED ? OTF2_CALLBACK_SUCCESS
@@ -37,12 +36,31 @@ static inline OTF2_CallbackCode emit_own_call(otf2_decoder *decoder, uint64_t ti
 
 static OTF2_CallbackCode on_own_enter(OTF2_RECORD, OTF2_RegionRef region)
 {
-    return emit_own_call(data, ticks, TRF_ENTER, region, attributes);
+    return trf_otf2_emit_own_call(data, ticks, TRF_ENTER, region, attributes);
 }
 
 static OTF2_CallbackCode on_own_leave(OTF2_RECORD, OTF2_RegionRef region)
 {
-    return emit_own_call(data, ticks, TRF_LEAVE, region, attributes);
+    return trf_otf2_emit_own_call(data, ticks, TRF_LEAVE, region, attributes);
+}
+
+static OTF2_CallbackCode on_task_enter(OTF2_RECORD, OTF2_RegionRef id)
+{
+    otf2_decoder *decoder = data;
+    const otf2_region *region = OTF2_FIND(decoder->archive, regions, id);
+    if (region)
+        TRF_PUSH(decoder->archive->log, decoder->frames, region->function);
+    return emit_call(decoder, ticks, TRF_ENTER, id, 0);
+}
+
+/* APEX renames a task while it runs, so a leave may name another region than its enter did. */
+static OTF2_CallbackCode on_task_leave(OTF2_RECORD, OTF2_RegionRef id)
+{
+    otf2_decoder *decoder = data;
+    if (!decoder->frames.count)
+        return emit_call(decoder, ticks, TRF_LEAVE, id, 0);
+    trf_otf2_unwind(decoder, ticks, decoder->frames.count - 1);
+    return OTF2_CALLBACK_SUCCESS;
 }
 
 void trf_otf2_unwind(otf2_decoder *decoder, uint64_t ticks, size_t depth)
@@ -173,8 +191,10 @@ void trf_otf2_want_calls(const otf2_decoder *decoder, OTF2_EvtReaderCallbacks *c
         OTF2_ON(Metric, on_metric);
     if (!(decoder->kinds & (TRF_CALLS | TRF_KIND_BIT(TRF_MARK))))
         return;
-    OTF2_ON(Enter, decoder->archive->is_ours ? on_own_enter : on_enter);
-    OTF2_ON(Leave, decoder->archive->is_ours ? on_own_leave : on_leave);
+    const otf2_archive *archive = decoder->archive;
+    bool is_apex = archive->creator && trf_starts_with(archive->creator, "APEX");
+    OTF2_ON(Enter, archive->is_ours ? on_own_enter : is_apex ? on_task_enter : on_enter);
+    OTF2_ON(Leave, archive->is_ours ? on_own_leave : is_apex ? on_task_leave : on_leave);
     OTF2_ON(CallingContextEnter, on_context);
     OTF2_ON(CallingContextLeave, on_context_leave);
     OTF2_ON(CallingContextSample, on_sample);

@@ -39,7 +39,7 @@ typedef struct {
 
     bool is_flushing;
     uint64_t flush_start, flush_stop;
-    TRF_VECTOR(uint32_t) frames, path; /* functions of calling contexts */
+    TRF_VECTOR(uint32_t) frames, path; /* functions of calling contexts, or APEX's tasks */
 
     trf_index open_sends; /* from request to position in `sends` */
     TRF_VECTOR(trf_event) sends;
@@ -101,6 +101,10 @@ void trf_otf2_want_calls(const otf2_decoder *decoder, OTF2_EvtReaderCallbacks *c
 void trf_otf2_want_messages(const otf2_decoder *decoder, OTF2_EvtReaderCallbacks *callbacks);
 void trf_otf2_want_parameters(const otf2_decoder *decoder, OTF2_EvtReaderCallbacks *callbacks);
 void trf_otf2_want_copies(const otf2_decoder *decoder, OTF2_EvtReaderCallbacks *callbacks);
+
+/* An enter or leave of our own archive; nothing if the writer added it. */
+OTF2_CallbackCode trf_otf2_emit_own_call(otf2_decoder *decoder, uint64_t ticks, trf_kind kind,
+                                         OTF2_RegionRef id, const OTF2_AttributeList *attributes);
 
 /* Leaves the calling contexts below this depth. */
 void trf_otf2_unwind(otf2_decoder *decoder, uint64_t ticks, size_t depth);

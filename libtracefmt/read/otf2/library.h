@@ -47,6 +47,8 @@ enum {
     TRF_OTF2_COMMAND,
     TRF_OTF2_COLLECTIVE_BEGIN,
     TRF_OTF2_COLLECTIVE_END,
+    TRF_OTF2_ENTER, /* the value of these two is the region */
+    TRF_OTF2_LEAVE,
     TRF_OTF2_PARAMETER_COUNT
 };
 

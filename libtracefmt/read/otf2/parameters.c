@@ -44,6 +44,10 @@ static OTF2_CallbackCode on_parameter(OTF2_RECORD, OTF2_ParameterRef parameter, 
     value = TRF_MAX(value, TRF_UNKNOWN);
     if (parameter == TRF_OTF2_LAUNCH || parameter == TRF_OTF2_COMMAND)
         return emit_device_work(data, ticks, attributes, parameter == TRF_OTF2_COMMAND, value);
+    if (parameter == TRF_OTF2_ENTER || parameter == TRF_OTF2_LEAVE)
+        return trf_otf2_emit_own_call(data, ticks,
+                                      parameter == TRF_OTF2_ENTER ? TRF_ENTER : TRF_LEAVE,
+                                      (OTF2_RegionRef)value, attributes);
     if (parameter == TRF_OTF2_COLLECTIVE_END)
         return emit_collective(data, ticks, attributes, value);
     if (parameter == TRF_OTF2_COLLECTIVE_BEGIN)
@@ -54,6 +58,7 @@ static OTF2_CallbackCode on_parameter(OTF2_RECORD, OTF2_ParameterRef parameter, 
 
 void trf_otf2_want_parameters(const otf2_decoder *decoder, OTF2_EvtReaderCallbacks *callbacks)
 {
-    if (decoder->archive->is_ours && (decoder->kinds & (TRF_COMMANDS | TRF_COLLECTIVES)))
+    if (decoder->archive->is_ours &&
+        (decoder->kinds & (TRF_CALLS | TRF_COMMANDS | TRF_COLLECTIVES)))
         OTF2_ON(ParameterInt, on_parameter);
 }

@@ -158,6 +158,17 @@ static void write_region(catalogue *all, OTF2_RegionRef id, const trf_function *
                                      OTF2_REGION_FLAG_NONE, file, 0, 0);
 }
 
+static void write_added_regions(catalogue *all, bool with_wrapper)
+{
+    const otf2_writer *writer = all->writer;
+    for (OTF2_RegionRef id = (uint32_t)all->defs->functions.count; id < writer->wrapper; id++)
+        write_region(all, id,
+                     &(trf_function){.name = id == writer->init ? "MPI_Init" : "MPI_Finalize",
+                                     .role = TRF_ROLE_MPI});
+    if (with_wrapper)
+        write_region(all, writer->wrapper, &(trf_function){.name = TRF_NO_CALL_NAME});
+}
+
 static int compare_numbers(const void *left, const void *right)
 {
     return TRF_COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
@@ -173,8 +184,7 @@ static void write_regions(catalogue *all, bool with_wrapper)
         TRF_PUSH(all->writer->log, by_group,
                  (uint64_t)trf_string_id(functions[id].group) << 32 | id);
     }
-    if (with_wrapper)
-        write_region(all, count, &(trf_function){.name = TRF_NO_CALL_NAME});
+    write_added_regions(all, with_wrapper);
     TRF_SORT(by_group, compare_numbers);
     for (size_t i = 0; i < by_group.count; i++) {
         uint32_t id = (uint32_t)by_group.items[i];
@@ -299,7 +309,9 @@ static void write_vocabulary(catalogue *all)
         [TRF_OTF2_LAUNCH] = "Bytes of a command launched",
         [TRF_OTF2_COMMAND] = "Bytes of a command finished",
         [TRF_OTF2_COLLECTIVE_BEGIN] = "Begin of a collective",
-        [TRF_OTF2_COLLECTIVE_END] = "Bytes sent in a collective"};
+        [TRF_OTF2_COLLECTIVE_END] = "Bytes sent in a collective",
+        [TRF_OTF2_ENTER] = "Region that the tracer entered",
+        [TRF_OTF2_LEAVE] = "Region that the tracer left"};
     OTF2_StringRef empty = string(all, "");
     OTF2_GlobalDefWriter_WriteParadigm(all->out, OTF2_PARADIGM_MPI, string(all, "MPI"),
                                        OTF2_PARADIGM_CLASS_PROCESS);

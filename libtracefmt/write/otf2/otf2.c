@@ -109,6 +109,7 @@ static bool write_archive(trf_trace *trace, const otf2_place *place, const char 
                           .shift = TRF_MAX(-trace->start, 0),
                           .records = TRF_NEW(&trace->log, uint64_t, trace->defs.locations.count),
                           .has_copies = has_copies(&trace->defs)};
+    trf_otf2_number_added_regions(&writer);
     if (writer.records && open_archive(&writer, place) && trf_otf2_write_events(&writer)) {
         otf2_tally total = add_tallies(&writer);
         trf_otf2_write_definitions(&writer, &total);

@@ -6,12 +6,16 @@ bool trf_otf2_open_timeline(otf2_timeline *timeline, otf2_writer *writer, unsign
                             uint32_t location)
 {
     const trf_location *place = &writer->trace->defs.locations.items[location];
+    bool starts_mpi = writer->init != TRF_NONE && place->kind == TRF_THREAD && !place->thread;
     *timeline = (otf2_timeline){
         .writer = writer,
         .tally = &writer->tallies[worker],
         .location = location,
         .events = OTF2_Archive_GetEvtWriter(writer->archive, trf_otf2_location_id(place)),
         .attributes = OTF2_AttributeList_New(),
+        .now = (OTF2_TimeStamp)(writer->trace->start + writer->shift),
+        .lacks_init = starts_mpi,
+        .lacks_finalize = starts_mpi,
         .is_device = place->kind == TRF_DEVICE};
     return trf_otf2_check(writer, timeline->events && timeline->attributes ? OTF2_SUCCESS
                                                                            : OTF2_ERROR_MEM_FAULT);
@@ -64,13 +68,38 @@ static void put_leave(otf2_timeline *timeline, uint32_t function, uint16_t flags
 
 static void put_bare_message(otf2_timeline *timeline, const trf_event *event)
 {
-    OTF2_RegionRef wrapper = (OTF2_RegionRef)timeline->writer->trace->defs.functions.count;
+    OTF2_RegionRef wrapper = timeline->writer->wrapper;
     timeline->tally->bare_messages++;
     OTF2_EvtWriter_Enter(timeline->events, trf_otf2_flagged(timeline, TRF_OTF2_ADDED),
                          timeline->now, wrapper);
     trf_otf2_put_message(timeline, event);
     OTF2_EvtWriter_Leave(timeline->events, trf_otf2_flagged(timeline, TRF_OTF2_ADDED),
                          timeline->now, wrapper);
+}
+
+/* Scalasca sees a receive only directly in an MPI call, and forgets the wait for it at any leave.
+ * So the state that MPE logs around each goes into parameter records. */
+static bool is_hidden(const otf2_timeline *timeline, const trf_event *call)
+{
+    const trf_function *function = &timeline->writer->trace->defs.functions.items[call->ref];
+    return function->role == TRF_ROLE_TRACER && trf_ends_with(function->name, "_waited");
+}
+
+static void put_call(otf2_timeline *timeline, const trf_event *event)
+{
+    bool enters = event->kind == TRF_ENTER;
+    if (is_hidden(timeline, event)) {
+        OTF2_EvtWriter_ParameterInt(timeline->events, trf_otf2_flagged(timeline, event->flags),
+                                    timeline->now, enters ? TRF_OTF2_ENTER : TRF_OTF2_LEAVE,
+                                    event->ref);
+    } else if (enters) {
+        timeline->lacks_finalize &= event->ref != timeline->writer->finalize;
+        TRF_PUSH(timeline->writer->log, timeline->open_calls, event->ref);
+        OTF2_EvtWriter_Enter(timeline->events, trf_otf2_flagged(timeline, event->flags),
+                             timeline->now, event->ref);
+    } else {
+        put_leave(timeline, event->ref, event->flags);
+    }
 }
 
 static void put_counter(const otf2_timeline *timeline, const trf_event *event)
@@ -122,13 +151,12 @@ static void put_record(otf2_timeline *timeline, const trf_event *event)
 {
     OTF2_EvtWriter *out = timeline->events;
     OTF2_TimeStamp now = timeline->now = (uint64_t)(event->time + timeline->writer->shift);
+    if (timeline->lacks_init)
+        trf_otf2_await_init(timeline, event);
     switch ((trf_kind)event->kind) {
     case TRF_ENTER:
-        TRF_PUSH(timeline->writer->log, timeline->open_calls, event->ref);
-        OTF2_EvtWriter_Enter(out, trf_otf2_flagged(timeline, event->flags), now, event->ref);
-        break;
     case TRF_LEAVE:
-        put_leave(timeline, event->ref, event->flags);
+        put_call(timeline, event);
         break;
     case TRF_SEND:
     case TRF_RECEIVE:
@@ -214,6 +242,7 @@ void trf_otf2_close_timeline(otf2_timeline *timeline)
     if (!trf_failed(writer->log)) {
         release_held(timeline);
         suspend_calls(timeline, 0);
+        trf_otf2_complete_run(timeline);
         timeline->tally->unfinished += timeline->open_calls.count;
         timeline->tally->end = TRF_MAX(timeline->tally->end, (int64_t)timeline->now);
         OTF2_EvtWriter_GetNumberOfEvents(timeline->events, &writer->records[timeline->location]);

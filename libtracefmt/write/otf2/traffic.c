@@ -114,6 +114,12 @@ bool trf_otf2_is_plain_collective(const otf2_timeline *timeline, const trf_event
              root_of(timeline, end).rank == OTF2_COLLECTIVE_ROOT_NONE);
 }
 
+/* Scalasca looks for no wait in a collective of 0 bytes, so an unknown size must not be that. */
+static uint64_t collective_bytes(const trf_event *event, int64_t bytes)
+{
+    return bytes >= 0 ? (uint64_t)bytes : event->operation != TRF_BARRIER;
+}
+
 void trf_otf2_put_collective(otf2_timeline *timeline, const trf_event *event)
 {
     uint64_t flags = event->flags | (event->value < 0 ? TRF_OTF2_NO_SIZE : 0U) |
@@ -132,5 +138,5 @@ void trf_otf2_put_collective(otf2_timeline *timeline, const trf_event *event)
     }
     OTF2_EvtWriter_MpiCollectiveEnd(
         timeline->events, attributes, timeline->now, operation_of(event), root.comm, root.rank,
-        (uint64_t)TRF_MAX(event->value, 0), (uint64_t)TRF_MAX(event->received, 0));
+        collective_bytes(event, event->value), collective_bytes(event, event->received));
 }

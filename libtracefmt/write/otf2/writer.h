@@ -24,6 +24,9 @@ typedef struct {
     int64_t shift;     /* makes every time positive */
     uint64_t *records; /* by location */
     bool has_copies;
+    /* Regions for stand-ins. Those that are no function of the trace follow its functions, in this
+     * order. The first two are TRF_NONE without MPI. */
+    OTF2_RegionRef init, finalize, wrapper;
     /* After a failed write libotf2 has freed a buffer that it would use again on closing the file,
      * so the archive is then abandoned, not closed. */
     atomic_bool is_broken;
@@ -52,7 +55,8 @@ typedef struct {
     uint64_t message_flags;
     uint32_t location;
     bool is_device;
-    bool hides_collective; /* the open one goes into parameter records */
+    bool lacks_init, lacks_finalize; /* so far, on the first thread of an MPI rank */
+    bool hides_collective;           /* the open one goes into parameter records */
     /* Held back, as how they are written depends on an event to come: from the begin of a
      * collective on, or a device's leave, which its copy may follow. */
     size_t held_count;
@@ -72,6 +76,11 @@ bool trf_otf2_open_timeline(otf2_timeline *timeline, otf2_writer *writer, unsign
                             uint32_t location);
 void trf_otf2_put(otf2_timeline *timeline, const trf_event *event);
 void trf_otf2_close_timeline(otf2_timeline *timeline);
+
+/* init_finalize.c. While a timeline lacks MPI_Init, each event is shown to trf_otf2_await_init. */
+void trf_otf2_number_added_regions(otf2_writer *writer);
+void trf_otf2_await_init(otf2_timeline *timeline, const trf_event *next);
+void trf_otf2_complete_run(const otf2_timeline *timeline);
 
 /* traffic.c: the kinds in TRF_MESSAGES that have a peer, and the end of a collective. */
 void trf_otf2_put_message(otf2_timeline *timeline, const trf_event *event);
