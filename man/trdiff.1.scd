@@ -27,7 +27,8 @@ first. _growth_ is the change as a share of the value before, and is empty if th
 
 _times_
 	_runtime_s_, _compute_s_, _mpi_s_, _wait_s_ and _ideal_runtime_s_, and _span_s_ from
-	the first event to the last.
+	the first event to the last. _wait_s_ includes the wait at *MPI_Finalize*, which
+	_mpi_s_ does not.
 
 _functions_
 	Exclusive time and calls, and the change in inclusive time.
@@ -42,7 +43,8 @@ _volume_, _traffic_
 	All _messages_ and _bytes_, and those of each sender and receiver.
 
 _limits_
-	With *--fail-above*, a verdict for each limit: _ok_, _noise_ or _exceeded_.
+	With *--fail-above*, a verdict for each limit: _ok_, _noise_ or _exceeded_. In CSV and
+	JSON, its times are in seconds.
 
 # SCALING
 

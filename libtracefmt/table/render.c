@@ -34,6 +34,21 @@ const char *trf_show_cell(trf_cell cell, trf_column_type type, trf_quantity *roo
     return room->text;
 }
 
+const char *trf_show_cell_at(const trf_table *table, size_t row, size_t column, trf_quantity *room)
+{
+    const trf_cell *cells = trf_table_row(table, row);
+    trf_column_type type = table->columns[column].type;
+    uint32_t unit = type == TRF_COLUMN_REAL && table->columns[0].type == TRF_COLUMN_TEXT
+                        ? trf_index_find(&table->units, (trf_key){0, (uintptr_t)cells[0].text})
+                        : TRF_NONE;
+    if (unit == TRF_NONE || unit == TRF_COLUMN_SHARE)
+        return trf_show_cell(cells[column], unit == TRF_NONE ? type : TRF_COLUMN_SHARE, room);
+    double amount = cells[column].real * (unit == TRF_COLUMN_TIME ? 1e9 : 1);
+    return fabs(amount) < 9e18
+               ? trf_show_cell(TRF_INTEGER_CELL(llround(amount)), (trf_column_type)unit, room)
+               : trf_show_cell(cells[column], type, room);
+}
+
 trf_span trf_show_heading(const trf_column *column)
 {
     bool has_suffix = column->type == TRF_COLUMN_TIME && trf_ends_with(column->name, "_s");
@@ -53,8 +68,7 @@ static trf_span text_at(const trf_table *table, size_t row, size_t column, trf_q
 {
     if (!row)
         return trf_show_heading(&table->columns[column]);
-    return trf_span_of(
-        trf_show_cell(trf_table_row(table, row - 1)[column], table->columns[column].type, room));
+    return trf_span_of(trf_show_cell_at(table, row - 1, column, room));
 }
 
 static void write_blanks(trf_output *output, size_t count)

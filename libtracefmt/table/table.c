@@ -22,6 +22,7 @@ void trf_table_free(trf_table *table)
         return;
     free(table->cells.items);
     free(table->remarks.items);
+    trf_index_free(&table->units);
     trf_arena_free(&table->arena);
     free(table);
 }
@@ -32,6 +33,15 @@ void trf_table_add_row(trf_table *table, const trf_cell *cells)
         return;
     memcpy(table->cells.items + table->cells.count, cells, table->column_count * sizeof *cells);
     table->cells.count += table->column_count;
+}
+
+void trf_table_add_figure(trf_table *table, trf_column_type unit, trf_cell *cells)
+{
+    if (!table)
+        return;
+    cells[0].text = trf_table_printf(table, "%s", cells[0].text);
+    trf_index_put(table->log, &table->units, (trf_key){0, (uintptr_t)cells[0].text}, unit);
+    trf_table_add_row(table, cells);
 }
 
 void trf_table_add_remark(trf_table *table, const char *remark)

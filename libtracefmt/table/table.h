@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "base/index.h"
 #include "base/memory.h"
 
 typedef enum {
@@ -33,7 +34,8 @@ struct trf_table {
     TRF_VECTOR(const char *) remarks; /* lines under it, for people only */
     bool for_people_only;             /* it repeats another table in a friendlier shape */
     bool sideways;                    /* it has one row, which people see as a list */
-    trf_arena arena;                  /* for texts that no definition holds */
+    trf_index units; /* of the rows of trf_table_add_figure, by the address of their names */
+    trf_arena arena; /* for texts that no definition holds */
 };
 
 #define TRF_INTEGER_CELL(value) ((trf_cell){.integer = (int64_t)(value)})
@@ -52,6 +54,9 @@ void trf_table_free(trf_table *table);
 
 /* These do nothing to a NULL table. A row has one cell for each column. */
 void trf_table_add_row(trf_table *table, const trf_cell *cells);
+/* For a table of unlike figures, each named in its first cell. People see the row's TRF_COLUMN_REAL
+ * cells as `unit`: a time, for which they hold seconds, a count or a share. */
+void trf_table_add_figure(trf_table *table, trf_column_type unit, trf_cell *cells);
 #define trf_table_printf(table, ...) trf_arena_printf((table)->log, &(table)->arena, __VA_ARGS__)
 #define trf_table_remark(table, ...) \
     trf_table_add_remark(table, (table) ? trf_table_printf(table, __VA_ARGS__) : NULL)

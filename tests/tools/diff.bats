@@ -121,3 +121,13 @@ END
     run -2 trdiff "$SAMPLES"/ring/tautrace.?.0.0.trc
     assert_output --partial "name each by one file or folder"
 }
+
+@test "limits and efficiencies show each figure in its own unit" {
+    run -0 trdiff --fail-above MPI_Send=1% --fail-above messages=1% --fail-above parallel=1% "$SAMPLES/ring" "$SAMPLES/ring"
+    assert_line --regexp '^MPI_Send +263.8 us +263.8 us .* ok$'
+    assert_line --regexp '^messages +20 +20 .* ok$'
+    assert_line --regexp '^parallel +23.8% +23.8% .* ok$'
+    run -0 trreport --efficiency --sort value "$SAMPLES/a.stf"
+    assert_line --regexp '^runtime_s +[0-9.]+ m?s$'
+    assert_line --regexp '^load_balance +[0-9.]+%$'
+}

@@ -112,8 +112,9 @@ void trf_add_efficiency(trf_results *results, trf_report *report)
         {"parallel", factors.parallel}};
     trf_table *table = trf_report_add_table(report, "efficiency", "Efficiency", columns);
     for (size_t i = 0; i < TRF_COUNT_OF(metrics); i++)
-        trf_table_add_row(
-            table, (trf_cell[]){TRF_TEXT_CELL(metrics[i].name), TRF_REAL_CELL(metrics[i].value)});
+        trf_table_add_figure(
+            table, trf_ends_with(metrics[i].name, "_s") ? TRF_COLUMN_TIME : TRF_COLUMN_SHARE,
+            (trf_cell[]){TRF_TEXT_CELL(metrics[i].name), TRF_REAL_CELL(metrics[i].value)});
     if (table && factors.doubt)
         trf_note(history->log, "some factors of efficiency are left empty: %s",
                  trf_explain_doubt(table, history, &factors));

@@ -75,9 +75,13 @@ static void check(const trf_runs *runs, trf_table *table, const trf_figure *figu
         trf_fail(table->log, "%s: the trace does not tell %s, so its limit cannot be checked",
                  runs->facts[!isnan(found.before)].name, figure->name);
     const char *verdict = !(found.growth > limit) ? "ok" : found.is_noise ? "noise" : "exceeded";
-    trf_table_add_row(table, (trf_cell[]){TRF_TEXT_CELL(figure->name), TRF_REAL_CELL(found.before),
-                                          TRF_REAL_CELL(found.after), TRF_REAL_CELL(found.growth),
-                                          TRF_REAL_CELL(limit), TRF_TEXT_CELL(verdict)});
+    trf_column_type unit = figure->subject == TRF_OF_EFFICIENCY ? TRF_COLUMN_SHARE
+                           : figure->subject == TRF_OF_VOLUME   ? TRF_COLUMN_COUNT
+                                                                : TRF_COLUMN_TIME;
+    trf_table_add_figure(table, unit,
+                         (trf_cell[]){TRF_TEXT_CELL(figure->name), TRF_REAL_CELL(found.before),
+                                      TRF_REAL_CELL(found.after), TRF_REAL_CELL(found.growth),
+                                      TRF_REAL_CELL(limit), TRF_TEXT_CELL(verdict)});
 }
 
 static void refuse_name(const trf_runs *runs, const char *name)
@@ -123,8 +127,7 @@ void trf_add_limits(const trf_runs *runs, const trf_limits *limits, trf_report *
     trf_table *table = trf_report_add_table(report, "limits", "Limits", columns);
     for (size_t i = 0; table && i < limits->list.count && !trf_failed(table->log); i++)
         check_named(runs, table, &limits->list.items[i], limits->noise_floor);
-    trf_table_remark(table,
-                     "Times are in seconds. The noise floor is %s: a change within it passes.",
+    trf_table_remark(table, "The noise floor is %s: a change within it passes.",
                      trf_show_time(limits->noise_floor).text);
 }
 

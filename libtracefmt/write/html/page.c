@@ -60,12 +60,6 @@ static void write_heading(trf_markup *page, const char *tag, trf_column_type typ
     write_cell(page, tag, type, (trf_span){words, length});
 }
 
-static trf_span shown_cell(const trf_table *table, size_t row, size_t column, trf_quantity *room)
-{
-    return trf_span_of(
-        trf_show_cell(trf_table_row(table, row)[column], table->columns[column].type, room));
-}
-
 static void write_grid(trf_markup *page, const trf_table *table)
 {
     trf_quantity room;
@@ -75,7 +69,7 @@ static void write_grid(trf_markup *page, const trf_table *table)
         for (size_t i = 0; i < table->column_count; i++)
             if (row)
                 write_cell(page, "td", table->columns[i].type,
-                           shown_cell(table, row - 1, i, &room));
+                           trf_span_of(trf_show_cell_at(table, row - 1, i, &room)));
             else
                 write_heading(page, "th", table->columns[i].type,
                               trf_show_heading(&table->columns[i]));
@@ -85,39 +79,36 @@ static void write_grid(trf_markup *page, const trf_table *table)
     trf_end_tag(page);
 }
 
-static void write_fact(trf_markup *page, trf_column column, trf_cell cell)
+static void write_fact(trf_markup *page, trf_column column, const char *value)
 {
-    trf_quantity room;
     trf_tag(page, "div", NULL);
     write_heading(page, "dt", TRF_COLUMN_TEXT, trf_show_heading(&column));
-    trf_element(page, "dd", NULL, "%s", trf_show_cell(cell, column.type, &room));
+    trf_element(page, "dd", NULL, "%s", value);
     trf_end_tag(page);
 }
 
-/* Its one column of values holds both seconds and shares. */
 static void write_efficiency(trf_markup *page, const trf_table *table)
 {
+    trf_quantity room;
     trf_tag(page, "dl", NULL);
     for (size_t row = 0; row < trf_table_rows(table); row++) {
-        const char *name = trf_table_text(table, row, "metric");
-        trf_cell value = *trf_table_cell(table, row, "value");
-        if (trf_ends_with(name, "_s") && fabs(value.real) < 9e9)
-            write_fact(page, (trf_column){name, TRF_COLUMN_TIME},
-                       TRF_INTEGER_CELL(llround(value.real * 1e9)));
-        else if (!isnan(value.real))
-            write_fact(page, (trf_column){name, TRF_COLUMN_SHARE}, value);
+        const trf_cell *cells = trf_table_row(table, row);
+        if (!isnan(cells[1].real)) /* as the heading of a time, a name loses its _s */
+            write_fact(page, (trf_column){cells[0].text, TRF_COLUMN_TIME},
+                       trf_show_cell_at(table, row, 1, &room));
     }
     trf_end_tag(page);
 }
 
 static void write_list(trf_markup *page, const trf_table *table)
 {
+    trf_quantity room;
     trf_tag(page, "dl", NULL);
     for (size_t i = 0; i < table->column_count; i++) {
         trf_cell cell = trf_table_row(table, 0)[i];
         trf_column_type type = table->columns[i].type;
         if (!trf_cell_is_empty(cell, type) && (type >= TRF_COLUMN_REAL || cell.integer))
-            write_fact(page, table->columns[i], cell);
+            write_fact(page, table->columns[i], trf_show_cell(cell, type, &room));
     }
     trf_end_tag(page);
 }
