@@ -63,6 +63,15 @@ shows() {
     shows untimed '.ids | [index("deviceprofile") != null, index("timeline")]' '[true,null]'
 }
 
+@test "a range that only names work on a device is not drawn as computation" {
+    echo '{"traceEvents": [{"ph": "X", "cat": "gpu_user_annotation", "name": "step", "pid": 0, "tid": 7, "ts": 0, "dur": 90},
+        {"ph": "X", "cat": "kernel", "name": "add", "pid": 0, "tid": 7, "ts": 10, "dur": 5, "args": {"stream": 7}}]}' > device.json
+    run -0 trreport -q --html device.json
+    timeline=${output#*id=\"timeline\"}
+    assert_regex "${timeline%%</figure>*}" ">kernels<"
+    refute_regex "${timeline%%</figure>*}" ">computation<"
+}
+
 @test "MPI_Init and the helper threads that it starts take no room, unless a window asks for them" {
     shows ring .rows '["rank 0","rank 1","rank 2","rank 3"]'
     shows ring '.text | contains("starts when the first rank leaves MPI_Init")' true

@@ -182,7 +182,10 @@ static inline void take_call(trf_overview *view, const trf_event *event)
     }
     unsigned own = view->occupations[event->ref];
     bool is_within_mpi = around == TRF_IN_COLLECTIVE || around == TRF_IN_OTHER_MPI;
-    if (own == TRF_IDLE || (is_within_mpi && own != TRF_IN_TRACER))
+    /* On a device, the program's own ranges only name the work inside them. */
+    bool is_annotation = own == TRF_COMPUTING &&
+                         view->trace->defs.locations.items[event->location].kind == TRF_DEVICE;
+    if (own == TRF_IDLE || is_annotation || (is_within_mpi && own != TRF_IN_TRACER))
         own = around;
     else if (view->traits[event->ref] & TRF_AWAITS_THREADS)
         own = place->between_calls;
