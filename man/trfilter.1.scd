@@ -12,7 +12,8 @@ trfilter - cut a trace down to a smaller one that is still valid
 
 Writes the selected part of a trace as a _.trs_ stream, which every other tool reads.
 *trreport*, *trdump* and the converters take the same selection options, and need no
-*trfilter* before them.
+*trfilter* before them. An output that is named as another format, such as _x.otf2_, is
+refused.
 
 Ranks and threads keep their numbers, and those that are not selected disappear. Times
 still count from the first event of the whole trace. The options are kept as metadata
@@ -32,7 +33,10 @@ A *device command* belongs to the window in which it ends. It loses the link to 
 launch if only one of the two is selected.
 
 A window that starts after the trace ends, a rank or thread that does not exist, and a
-pattern that matches nothing are errors. The message shows what the trace has.
+pattern that matches nothing are errors. The message shows what the trace has. So does
+a note, if no message has the size or tag, or no call the least duration. A report that
+reads no calls, such as *--messageprofile*, cannot tell where the trace ends, and gives
+only a note for a late window.
 
 To pair messages, and to measure calls for *--min-duration*, the events go through a
 temporary file in *TMPDIR*, of about the size of the output. Nothing is written until

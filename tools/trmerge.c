@@ -51,6 +51,8 @@ static error_t parse(int key, char *argument, struct argp_state *state)
         if (ends_with_output())
             argp_error(state, "%s: an argument is always an input; for an output, say -o %s",
                        last_input, last_input);
+        if (!writes_tau())
+            refuse_misnamed_stream(state);
         if (tau_options.from_zero && !writes_tau())
             argp_error(
                 state,

@@ -13,7 +13,7 @@ typedef struct {
     trf_stacks stacks;           /* a frame's cookie is its place in `enters` */
     TRF_VECTOR(uint64_t) enters; /* the number in the spool, or else the next unused place */
     uint32_t unused;
-    int64_t least;
+    int64_t least, longest;
 } first_pass;
 
 static void enter(first_pass *pass, const trf_event *event, uint64_t number)
@@ -35,12 +35,26 @@ static void leave(first_pass *pass, const trf_event *event, uint64_t number)
     trf_call call;
     if (!trf_leave(&pass->stacks, event, &call))
         return;
+    pass->longest = TRF_MAX(pass->longest, call.end - call.frame.start);
     if (call.end - call.frame.start < pass->least) {
         trf_spool_mark(&pass->spool, pass->enters.items[call.frame.cookie]);
         trf_spool_mark(&pass->spool, number);
     }
     pass->enters.items[call.frame.cookie] = pass->unused;
     pass->unused = call.frame.cookie;
+}
+
+static void end_measuring(trf_selection *selection, int64_t longest)
+{
+    trf_trace *trace = selection->trace;
+    pthread_mutex_lock(&selection->lock);
+    selection->longest_call = TRF_MAX(selection->longest_call, longest);
+    if (!--selection->unmeasured_strands && !trace->is_divided && !trf_failed(&trace->log) &&
+        selection->longest_call < selection->least_duration)
+        trf_note(&trace->log, "no call lasts %s; the longest takes %s",
+                 trf_show_time(selection->least_duration).text,
+                 trf_show_time(selection->longest_call).text);
+    pthread_mutex_unlock(&selection->lock);
 }
 
 static void mark_short_calls(trf_filter *filter)
@@ -63,6 +77,7 @@ static void mark_short_calls(trf_filter *filter)
                 leave(&pass, &batch[i], first + i);
         }
     }
+    end_measuring(selection, pass.longest);
     trf_return_stacks(selection, &pass.stacks);
     free(pass.enters.items);
     trf_close_strand(filter->source);
@@ -85,6 +100,8 @@ void trf_drop_short_calls(trf_selection *selection, trf_strand **strand)
         .size = sizeof(duration_filter), .begin = mark_short_calls, .take = drop_marked};
     duration_filter *durations =
         (duration_filter *)trf_wrap_strand(selection->trace, strand, &type);
-    if (durations)
-        durations->selection = selection;
+    if (!durations)
+        return;
+    durations->selection = selection;
+    selection->unmeasured_strands++;
 }

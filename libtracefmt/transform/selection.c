@@ -99,7 +99,7 @@ static bool cuts_communication(const trf_selection *selection)
            trf_needs_any(trace, TRF_COMMANDS) && trf_has_devices(&trace->defs);
 }
 
-static const char selection_key[] = "Selection", dropped_key[] = "Selection drops";
+static const char dropped_key[] = "Selection drops";
 
 static void record_choices(trf_trace *trace, const trf_choices *choices)
 {
@@ -117,7 +117,7 @@ static void record_choices(trf_trace *trace, const trf_choices *choices)
         const char *text = trf_arena_printf(&trace->log, &trace->files.arena, "--%s %s",
                                             names[one->what], one->text);
         if (text)
-            trf_define_metadata(&trace->defs, TRF_UNKNOWN, trf_span_of(selection_key),
+            trf_define_metadata(&trace->defs, TRF_UNKNOWN, trf_span_of(TRF_SELECTION_KEY),
                                 trf_span_of(text));
     }
 }
@@ -146,7 +146,7 @@ static bool has_metadata(const trf_definitions *defs, const char *key)
 
 bool trf_is_selected_part(const trf_definitions *defs)
 {
-    return has_metadata(defs, selection_key);
+    return has_metadata(defs, TRF_SELECTION_KEY);
 }
 
 bool trf_selection_drops_mpi(const trf_definitions *defs)
@@ -171,6 +171,9 @@ static bool apply(trf_trace *trace, void *context)
     record_choices(trace, &chosen->choices);
     record_dropped_mpi(selection);
     for (size_t i = 0; i < trace->strands.count; i++) {
+        if ((selection->sizes.count || selection->tags.count) &&
+            trf_needs_any(trace, TRF_MESSAGES) && !trace->is_divided)
+            trf_watch_messages(selection, &trace->strands.items[i]);
         if (selection->least_duration && trf_needs_any(trace, TRF_CALLS))
             trf_drop_short_calls(selection, &trace->strands.items[i]);
         if (trf_has_window(selection) || selection->drops_locations || selection->drops_functions)

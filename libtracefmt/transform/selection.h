@@ -13,6 +13,11 @@
 #define TRF_COMMUNICATION \
     (TRF_MESSAGES | TRF_KIND_BIT(TRF_SEND_COMPLETED) | TRF_COLLECTIVES | TRF_COMMANDS)
 
+typedef struct {
+    bool has_match;
+    trf_range sizes, tags; /* of the messages, as long as none matches */
+} trf_message_survey;
+
 typedef struct trf_selection {
     trf_trace *trace;
     int64_t start, end;   /* on the tracer's clock; `end` is not in the window */
@@ -33,6 +38,9 @@ typedef struct trf_selection {
     TRF_VECTOR(trf_stacks) spare_stacks;
     size_t open_strands;
     int64_t last_time;
+    size_t unsurveyed_strands, unmeasured_strands;
+    trf_message_survey messages;
+    int64_t longest_call;
 } trf_selection;
 
 static inline bool trf_has_window(const trf_selection *selection)
@@ -46,14 +54,21 @@ static inline bool trf_is_inside(const trf_selection *selection, const trf_event
            selection->keeps_location[event->location];
 }
 
-/* For the end that decides: the send, or a receive that has none. */
-static inline bool trf_selects_message(const trf_selection *selection, const trf_event *end)
+static inline bool trf_fits_message(const trf_selection *selection, const trf_event *end)
 {
-    return trf_is_inside(selection, end) &&
-           (!selection->sizes.count ||
+    return (!selection->sizes.count ||
             (end->value != TRF_UNKNOWN && trf_ranges_hold(&selection->sizes, end->value))) &&
            (!selection->tags.count || trf_ranges_hold(&selection->tags, end->tag));
 }
+
+/* For the end that decides: the send, or a receive that has none. */
+static inline bool trf_selects_message(const trf_selection *selection, const trf_event *end)
+{
+    return trf_is_inside(selection, end) && trf_fits_message(selection, end);
+}
+
+/* Of the metadata that hold the options. */
+#define TRF_SELECTION_KEY "Selection"
 
 /* Whether this tool or an earlier one left parts out on purpose, as the metadata tell. */
 bool trf_is_selected_part(const trf_definitions *defs);
@@ -85,6 +100,7 @@ void trf_free_spare_stacks(trf_selection *selection);
 /* So that a window is judged by the end of the input, whatever is dropped from it. */
 void trf_reach_time(trf_selection *selection, int64_t time);
 
+void trf_watch_messages(trf_selection *selection, trf_strand **strand);
 void trf_drop_short_calls(trf_selection *selection, trf_strand **strand);
 void trf_cut_timelines(trf_selection *selection, trf_strand **strand);
 /* For the one strand of all ranks, which it reads at once. */

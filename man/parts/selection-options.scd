@@ -20,4 +20,5 @@
 	Keep only messages with such a size, or one of these tags. A size range holds both
 	its ends, and may be open or a single size; k, M and G count in powers of 1024.
 
-The selection options may be repeated. *trfilter*(1) says what happens at the edges.
+These options may be repeated: lists, sizes and patterns add up, windows intersect, and the
+last *--min-duration* counts. *trfilter*(1) says what happens at the edges.

@@ -81,6 +81,36 @@ END
     assert [ ! -e out ]
 }
 
+# shellcheck disable=SC2086
+@test "sizes, tags and durations that nothing has are noted, with what the trace has" {
+    for tool in trfilter "trreport --messageprofile" tr2perfetto; do
+        run -0 $tool --tags 99 "$SAMPLES/ring" -o out
+        assert_output --partial "no message has such a tag; the trace's sizes: from 1000 to 4000 bytes; its tags: 7"
+        run -0 $tool --size 1M: "$SAMPLES/ring" -o out
+        assert_output --partial "no message has such a size;"
+        run -0 $tool --size 4000 --tags 7 --min-duration 1s "$SAMPLES/ring" -o out
+        refute_output --regexp "no (message|call) "
+    done
+    run -0 trfilter --min-duration 100 "$SAMPLES/ring" -o out
+    assert_output --regexp "no call lasts 100.0 s; the longest takes 1.5.. s"
+}
+
+@test "a stream is not written under the name of another format" {
+    for tool in trfilter trmerge; do
+        run -2 "$tool" "$SAMPLES/ring" -o part.otf2
+        assert_output --partial "part.otf2: the output is a .trs stream; for that format, pipe it into tr2otf2"
+    done
+    assert [ ! -e part.otf2 ]
+}
+
+@test "a kernel or a wait that an edge cuts is counted once" {
+    trace=$DATA/tau/opencl-mpi
+    edge=$(trdump "$trace" | awk '$4 == "enter" && $5 == "scale" { printf "%.6f", $1 + 1e-6; exit }')
+    for report in deviceprofile devicewaits; do
+        same_text <(sums_of $report rank count "$trace" 0:) <(sums_of $report rank count "$trace" ":$edge" "$edge:")
+    done
+}
+
 @test "a window is judged by the end of the input, not of the calls that stay" {
     run -0 trfilter --time 14us: --min-duration 1ms "$DATA/otf2/intercomm" -o out
 }

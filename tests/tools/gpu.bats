@@ -170,9 +170,11 @@ pipeline_on() {
     assert_equal "$(rows_of deviceusage "$log" | head -1)" "0,0,,0.003150750,,0.003000250,0.000150500,,Synthetic GPU (0)"
     assert_equal "$(fact_of span_s "$log")" null
     for tool in tr2slog2 tr2otf2 tr2perfetto trmerge trdump; do
-        run -2 $tool "$log" -o out.otf2
+        out=out.otf2
+        [[ $tool != trmerge ]] || out=out.trs
+        run -2 $tool "$log" -o $out
         assert_output --partial "has durations but no timestamps"
-        assert [ ! -e out.otf2 ]
+        assert [ ! -e $out ]
     done
 }
 

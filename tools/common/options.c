@@ -34,6 +34,22 @@ bool has_extension(const char *path, const char *extension)
     return dot && strcasecmp(dot, extension) == 0;
 }
 
+void refuse_misnamed_stream(const struct argp_state *state)
+{
+    static const struct {
+        const char *extension, *writer;
+    } formats[] = {{".otf2", "tr2otf2"},     {".slog2", "tr2slog2"},
+                   {".json", "tr2perfetto"}, {".pftrace", "tr2perfetto"},
+                   {".trc", "trmerge"},      {".gz", "gzip"},
+                   {".clog2", NULL},         {".stf", NULL}};
+    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
+        if (has_extension(tool.output, formats[i].extension))
+            argp_error(state, "%s: the output is a .trs stream; %s%s", tool.output,
+                       formats[i].writer ? "for that format, pipe it into "
+                                         : "no tool writes that format",
+                       formats[i].writer ? formats[i].writer : "");
+}
+
 static error_t parse_input(int key, char *argument, struct argp_state *state)
 {
     switch (key) {

@@ -57,6 +57,9 @@ report_command start_report_tool(const char *purpose, int argc, char **argv);
 /* Whether the path, which may be NULL, ends so in any case. */
 bool has_extension(const char *path, const char *extension);
 
+/* For a tool that writes a .trs stream: a name that promises another format is a usage error. */
+void refuse_misnamed_stream(const struct argp_state *state);
+
 /* A whole number from `least` to `most`, perhaps with k or m. Anything else is a usage error. */
 uint64_t parse_count(const struct argp_state *state, const char *what, const char *text,
                      uint64_t least, uint64_t most);

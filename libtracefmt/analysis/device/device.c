@@ -122,7 +122,7 @@ void trf_device_add(trf_log *log, trf_device_sums *sums, trf_device_sum part)
     }
 }
 
-static void add_work(trf_devices *devices, trf_event work)
+static void add_work(trf_devices *devices, trf_event work, bool counts)
 {
     work.kind = TRF_ENTER;
     work.location = devices->queue_of[work.location];
@@ -130,12 +130,17 @@ static void add_work(trf_devices *devices, trf_event work)
                    (trf_device_sum){.location = work.location,
                                     .function = work.ref,
                                     .role = work.operation,
-                                    .count = 1,
+                                    .count = counts,
                                     .time = work.duration});
     trf_sorter_add(&devices->work, &work, 1);
 }
 
-/* A frame's cookie says that it lies inside a blocking call, and so is counted already. */
+/* The bits of a frame's cookie. */
+enum {
+    IN_BLOCKING_CALL = 1, /* so its time is counted already */
+    BEGAN_EARLIER = 2     /* it counts in the window in which it began */
+};
+
 static void end_call(device_pass *pass, const trf_call *call)
 {
     trf_devices *devices = &pass->devices;
@@ -143,19 +148,22 @@ static void end_call(device_pass *pass, const trf_call *call)
     uint32_t function = call->frame.function;
     trf_role role = defs->functions.items[function].role;
     int64_t duration = call->end - call->frame.start;
+    bool counts = !(call->frame.cookie & BEGAN_EARLIER);
     if (devices->queue_of[call->location] != TRF_NONE) {
         if (trf_is_device_work(role) && !trf_is_copy(role))
-            add_work(devices, (trf_event){.time = call->frame.start,
-                                          .duration = duration,
-                                          .operation = (uint8_t)role,
-                                          .location = call->location,
-                                          .ref = function});
-    } else if (pass->blocks[function] && !call->frame.cookie) {
+            add_work(devices,
+                     (trf_event){.time = call->frame.start,
+                                 .duration = duration,
+                                 .operation = (uint8_t)role,
+                                 .location = call->location,
+                                 .ref = function},
+                     counts);
+    } else if (pass->blocks[function] && !(call->frame.cookie & IN_BLOCKING_CALL)) {
         trf_device_add(
             defs->log, &devices->waits,
             (trf_device_sum){.location = trf_main_location(defs, trf_rank_of(defs, call->location)),
                              .function = function,
-                             .count = 1,
+                             .count = counts,
                              .time = duration});
     }
 }
@@ -166,8 +174,11 @@ static void take_call_event(device_pass *pass, const trf_event *event)
     const trf_function *functions = devices->trace->defs.functions.items;
     const trf_frame *top = trf_top(&pass->stacks, event->location);
     trf_call call;
+    bool is_blocked = top && (top->cookie & IN_BLOCKING_CALL || pass->blocks[top->function]);
     if (event->kind == TRF_ENTER)
-        trf_enter(&pass->stacks, event, top && (top->cookie || pass->blocks[top->function]));
+        trf_enter(&pass->stacks, event,
+                  (is_blocked ? IN_BLOCKING_CALL : 0) |
+                      (event->flags & TRF_CONTINUED ? BEGAN_EARLIER : 0));
     else if (trf_leave(&pass->stacks, event, &call))
         end_call(pass, &call);
     if (devices->queue_of[event->location] != TRF_NONE)
@@ -191,11 +202,13 @@ static void take_command(trf_devices *devices, const trf_event *event)
         return;
     trf_sorter_add(&devices->work, event, 1);
     if (is_command && trf_is_copy(event->operation))
-        add_work(devices, (trf_event){.time = event->time - event->duration,
-                                      .duration = event->duration,
-                                      .operation = event->operation,
-                                      .location = event->location,
-                                      .ref = event->ref});
+        add_work(devices,
+                 (trf_event){.time = event->time - event->duration,
+                             .duration = event->duration,
+                             .operation = event->operation,
+                             .location = event->location,
+                             .ref = event->ref},
+                 true);
 }
 
 static void feed(void *state, const trf_event *events, size_t count)
