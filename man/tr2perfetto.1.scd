@@ -15,12 +15,15 @@ Perfetto's trace processor. An output named _\*.json_ gets Chrome's trace event 
 for other viewers; it is about four times as large. *tracefmt*(7) says what a _TRACE_
 may be.
 
-Times count from the first event, and are those that were recorded.
+Times count from the first event, and are those that were recorded; but see
+*--criticalpath*.
 
 *Ranks, threads and devices*
 	A rank is a process, and its threads and device queues are threads of it, in
 	order. Perfetto reserves pid 0, so the pid after a rank's name is the rank
-	plus 1. Older versions of the UI order processes by their own rule.
+	plus 1. A UI from before June 2026 ignores the order of processes: it puts the
+	rank with the most slices first, and equal ones by name. For that, rank numbers
+	have leading zeros.
 
 *Calls and marks*
 	A call is a slice and a mark an instant; the group is the category. A collective
@@ -55,8 +58,8 @@ output is larger.
 *--criticalpath*
 	Add a track above the ranks with the critical path of *trreport*(1): a slice for
 	each stay on a rank, and in it the functions. If the analysis has to repair the
-	clocks, the path is off against the other tracks by the shift that it notes;
-	convert the output of *trmerge --sync* to have them agree.
+	clocks, all tracks get the repaired times, and a note says by how much they moved.
+	The events go through a temporary file in *TMPDIR*.
 
 *--json*
 	Write Chrome JSON, whatever the output is called.

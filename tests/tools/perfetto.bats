@@ -42,6 +42,7 @@ END
     need_processor
     converts_each_format pftrace
     converts "$DATA/mpe/ring-skewed.clog2" skewed.json "calls 60, messages 20, copies 0"
+    converts "$DATA/mpe/stencil.clog2" stencil.json "calls 1436, messages 400, copies 0"
 }
 
 @test "calls that overlap without nesting keep their times" {
@@ -69,6 +70,24 @@ END
     run -0 jq -r '[.traceEvents[] | select(.cat == "critical path" and .name[:4] == "Rank" and .dur > 150000)]
         | sort_by(.ts) | map(.name[5:]) | .[-8:] | join("")' out.json
     assert_output "01230123"
+}
+
+@test "the names of ranks sort as their numbers do" {
+    trgen --ranks 12 --steps 1 --stf wide.stf
+    tr2perfetto wide.stf -o out.json
+    jq -e '[.traceEvents[] | select(.name == "process_name").args.name] | length == 12 and . == sort' out.json
+}
+
+@test "the critical path lies on the ranks' calls, also where clocks had to be repaired" {
+    run -0 tr2perfetto --criticalpath "$DATA/mpe/ring-skewed.clog2" -o out.json
+    assert_output --partial "clocks were repaired"
+    # It leaves each rank at the start of a send.
+    # shellcheck disable=SC2016
+    run -0 jq '.traceEvents as $all | [$all[] | select(.cat == "critical path" and .name[:4] == "Rank")]
+        | sort_by(.ts)[2:-1] | map(. as $stay | (.name[5:] | tonumber + 1) as $pid
+            | any($all[]; .name == "MPI_Send" and .pid == $pid and (.ts - $stay.ts - $stay.dur | fabs) < 0.002))
+        | length > 15 and all' out.json
+    assert_output true
 }
 
 @test "a damaged trace converts with status 1, and marks the calls that never returned" {

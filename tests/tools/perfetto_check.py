@@ -177,25 +177,12 @@ def from_processor(path, command):
     return picture
 
 
-def missing_from(wanted, found, slack):
-    """Counts down `found`; Perfetto's JSON parser may read a time 1 ns short."""
-    lowered = [(0, 0), (1, 0), (0, 1), (1, 1)] if slack else [(0, 0)]
-    for *what, first, second in sorted(wanted):
-        options = [(*what, first - a, second - b) for a, b in lowered]
-        match = next((option for option in options if found[option] > 0), None)
-        if match:
-            found[match] -= 1
-        else:
-            yield (*what, first, second)
-
-
 def main(trace, output):
     command, is_json = os.environ.get("PERFETTO_SQL"), output.endswith(".json")
     wanted, ends, copies = expected(trace)
     decode = from_json if is_json else from_protobuf
     found = from_processor(output, command) if command else decode(output)
-    slack = command and is_json
-    missing = list(missing_from(wanted.calls, Counter(found.calls), slack))
+    missing = list(Counter(wanted.calls) - Counter(found.calls))
     assert not missing, f"{len(missing)} calls are missing, such as {missing[:3]}"
     assert len(found.calls) == len(wanted.calls), "there are calls that the trace does not have"
     assert found.readings == wanted.readings, (found.readings, wanted.readings)
@@ -205,7 +192,7 @@ def main(trace, output):
         assert (tail[2], tail[0], tail[3]) == (head[0], head[2], head[3]), f"{tail} is not for {head}"
     drawn = Counter(("send", *tail) for tail, _ in messages)
     drawn += Counter(("receive", *head) for _, head in messages)
-    assert slack or not drawn - ends, f"no message has these ends: {list(drawn - ends)[:3]}"
+    assert not drawn - ends, f"no message has these ends: {list(drawn - ends)[:3]}"
     print(f"calls {len(found.calls)}, messages {len(messages)}, copies {copies}")
 
 

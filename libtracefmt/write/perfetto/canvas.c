@@ -1,5 +1,7 @@
 #include "write/perfetto/canvas.h"
 
+#include <stdio.h>
+
 #define TEXT(canvas, ...) trf_arena_printf(&(canvas)->trace->log, &(canvas)->arena, __VA_ARGS__)
 
 const char *const trf_arg_names[TRF_ARG_COUNT] = {[TRF_ARG_PEER] = "peer",
@@ -34,11 +36,18 @@ static uint32_t add_track(trf_canvas *canvas, trf_track track)
     return (uint32_t)canvas->tracks.count - 1;
 }
 
+const char *trf_rank_label(trf_canvas *canvas, int32_t rank)
+{
+    int digits = snprintf(NULL, 0, "%zu", canvas->trace->defs.ranks.count - 1);
+    return TEXT(canvas, "Rank %0*d", digits, rank);
+}
+
 /* Perfetto reserves pid 0. */
 static uint32_t add_process(trf_canvas *canvas, const trf_location *first)
 {
-    const char *name = first->node ? TEXT(canvas, "Rank %d (%s)", first->rank, first->node)
-                                   : TEXT(canvas, "Rank %d", first->rank);
+    const char *name = trf_rank_label(canvas, first->rank);
+    if (name && first->node)
+        name = TEXT(canvas, "%s (%s)", name, first->node);
     uint32_t pid = (uint32_t)first->rank + 1;
     return add_track(
         canvas,

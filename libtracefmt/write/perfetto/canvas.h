@@ -115,6 +115,9 @@ struct trf_canvas {
 bool trf_canvas_start(trf_canvas *canvas);
 void trf_canvas_free(trf_canvas *canvas);
 
+/* "Rank 07": viewers that ignore the order of tracks sort their names. NULL on failure. */
+const char *trf_rank_label(trf_canvas *canvas, int32_t rank);
+
 /* Each returns an id that is safe to use, even when the job has failed. */
 uint32_t trf_add_label(trf_canvas *canvas, const char *name, const char *category);
 uint32_t trf_add_lane(trf_canvas *canvas, uint32_t location, const char *purpose, size_t number);

@@ -2,17 +2,12 @@
 #include <math.h>
 
 #include "table/quote.h"
+#include "transform/selection.h"
 #include "write/perfetto/canvas.h"
 
 #define PUT(at, literal) ((char *)mempcpy(at, literal, sizeof(literal) - 1))
 
 enum { NUMBERS_ROOM = 1024 }; /* for all of an item but its texts */
-
-static void start(trf_canvas *canvas)
-{
-    trf_output_text(canvas->output, "{\"otherData\":{\"producer\":\"tracefmt\"},"
-                                    "\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
-}
 
 static const char *quoted(trf_canvas *canvas, const char *text)
 {
@@ -20,6 +15,21 @@ static const char *quoted(trf_canvas *canvas, const char *text)
     if (copy)
         trf_put_json(copy, text);
     return copy ? copy : "";
+}
+
+/* The selection is kept so that a part which is read back is not taken for a killed job. */
+static void start(trf_canvas *canvas)
+{
+    const trf_definitions *defs = &canvas->trace->defs;
+    const char *options = NULL;
+    for (size_t i = 0; i < defs->metadata.count; i++)
+        if (strcmp(defs->metadata.items[i].key, TRF_SELECTION_KEY) == 0)
+            options = trf_arena_printf(defs->log, &canvas->arena, "%s%s%s", options ? options : "",
+                                       options ? " " : "", defs->metadata.items[i].value);
+    trf_output_text(canvas->output, "{\"otherData\":{\"producer\":\"tracefmt\"");
+    if (options)
+        trf_output_printf(canvas->output, ",\"" TRF_SELECTION_KEY "\":%s", quoted(canvas, options));
+    trf_output_text(canvas->output, "},\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
 }
 
 #define ENCODE(canvas, ...) \
@@ -98,7 +108,9 @@ static inline char *put_microseconds(char *at, int64_t nanoseconds)
         return at;
     const char decimals[] = {'.', (char)('0' + rest / 100), (char)('0' + rest / 10 % 10),
                              (char)('0' + rest % 10)};
-    return mempcpy(at, decimals, sizeof decimals);
+    at = mempcpy(at, decimals, sizeof decimals);
+    /* Perfetto multiplies a double by 1000 and cuts it off, which turns 1.001 into 1,000 ns. */
+    return (double)nanoseconds / 1000 * 1000 < (double)nanoseconds ? PUT(at, "1") : at;
 }
 
 static inline char *put_key(char *at, const char *key)

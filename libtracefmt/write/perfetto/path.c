@@ -16,19 +16,14 @@ static uint32_t label_of(path *out, const char *function, int64_t rank)
         trf_index_claim(log, &out->labels, (trf_key){(uintptr_t)function, (uint64_t)rank});
     if (slot && slot->id == TRF_NONE)
         slot->id = trf_add_label(
-            canvas,
-            function ? function : trf_arena_printf(log, &canvas->arena, "Rank %jd", (intmax_t)rank),
-            "critical path");
+            canvas, function ? function : trf_rank_label(canvas, (int32_t)rank), "critical path");
     return slot ? slot->id : 0;
 }
 
 static trf_item slice_over(const path *out, size_t first, size_t last, uint32_t label)
 {
-    int64_t origin = out->canvas->trace->start; /* a repair of the clocks may have moved it */
-    int64_t start =
-        trf_canvas_time(out->canvas, origin + trf_table_integer(out->steps, first, "start_s"));
-    int64_t end =
-        trf_canvas_time(out->canvas, origin + trf_table_integer(out->steps, last, "end_s"));
+    int64_t start = TRF_MAX(trf_table_integer(out->steps, first, "start_s"), 0);
+    int64_t end = trf_table_integer(out->steps, last, "end_s");
     return (trf_item){.kind = TRF_ITEM_BEGIN,
                       .time = start,
                       .duration = TRF_MAX(end - start, 0),

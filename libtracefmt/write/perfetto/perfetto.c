@@ -3,6 +3,7 @@
 
 #include "analysis/analysis.h"
 #include "model/info.h"
+#include "order/run.h"
 #include "pipeline/pipeline.h"
 #include "write/perfetto/arrows.h"
 #include "write/perfetto/path.h"
@@ -16,6 +17,7 @@ typedef struct {
     trf_event copy_leave; /* waits for the command that may follow with its size */
     uint64_t unreal_readings;
     const char *path;
+    trf_run kept; /* the events, while the critical path is being found */
 } writer;
 
 static char *format_info(writer *out, const trf_event *event)
@@ -125,19 +127,25 @@ static inline void draw_event(writer *out, const trf_event *event)
     }
 }
 
-static void draw_events(void *context, const trf_event *events, size_t count)
+static void draw_events(writer *out, const trf_event *events, size_t count)
 {
     for (const trf_event *event = events; event < events + count; event++)
-        draw_event(context, event);
+        draw_event(out, event);
 }
 
-static bool start_drawing(void *context, trf_trace *trace)
+static bool open_output(void *context, trf_trace *trace)
 {
     writer *out = context;
     out->canvas.output = trf_create_output(trace, out->path, out->canvas.encoder->output_kind);
+    return out->canvas.output != NULL;
+}
+
+static bool start_drawing(writer *out)
+{
+    trf_trace *trace = out->canvas.trace;
     out->infos = TRF_NEW(&trace->log, trf_info, trace->defs.locations.count);
     out->is_called = TRF_NEW(&trace->log, bool, trace->defs.functions.count);
-    return out->canvas.output && out->infos && out->is_called && trf_canvas_start(&out->canvas) &&
+    return out->infos && out->is_called && trf_canvas_start(&out->canvas) &&
            trf_nesting_init(&out->nesting, &out->canvas) &&
            trf_arrows_init(&out->arrows, &out->nesting);
 }
@@ -146,20 +154,51 @@ static void draw_trace(writer *out)
 {
     trf_trace *trace = out->canvas.trace;
     const trf_event *events;
-    if (trf_start(trace, (trf_needs){TRF_EVERYTHING, TRF_ORDER_TIME}) && start_drawing(out, trace))
+    if (trf_start(trace, (trf_needs){TRF_EVERYTHING, TRF_ORDER_TIME}) && open_output(out, trace) &&
+        start_drawing(out))
         for (size_t count; (count = trf_pull(trace, &events));)
             draw_events(out, events, count);
 }
 
+static void keep_events(void *context, const trf_event *events, size_t count)
+{
+    writer *out = context;
+    trf_run_append(&out->canvas.trace->files, &out->kept, events, count);
+}
+
+static void forget_events(void *context)
+{
+    writer *out = context;
+    trf_run_free(&out->kept);
+    out->kept = (trf_run){0};
+}
+
+static void draw_kept_events(writer *out)
+{
+    trf_trace *trace = out->canvas.trace;
+    trf_strand *kept = trf_run_read(&trace->files, &out->kept);
+    for (size_t count;
+         kept && !trf_failed(&trace->log) && (count = kept->read(kept, trace->batch, TRF_BATCH));)
+        draw_events(out, trace->batch, count);
+    trf_close_strand(kept);
+}
+
+/* The path has its meaning on the clocks of the analysis, and only its end tells which they are. */
 static void draw_trace_and_critical_path(writer *out)
 {
     static const char *const names[] = {"criticalsteps", NULL};
-    const trf_observer observer = {
-        .kinds = TRF_EVERYTHING, .start = start_drawing, .feed = draw_events, .context = out};
+    const trf_observer observer = {.kinds = TRF_EVERYTHING,
+                                   .start = open_output,
+                                   .feed = keep_events,
+                                   .restart = forget_events,
+                                   .context = out};
     trf_report *report = trf_report_gather(out->canvas.trace, names, &observer);
-    if (report)
+    if (report && start_drawing(out)) {
+        draw_kept_events(out);
         trf_draw_critical_path(&out->canvas, trf_report_table(report, names[0]));
+    }
     trf_report_free(report);
+    trf_run_free(&out->kept);
 }
 
 static void finish_drawing(writer *out)
