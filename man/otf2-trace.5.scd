@@ -33,8 +33,9 @@ Timelines
 
 Calls
 	Regions of one name are one function. A region is MPI's by its paradigm or its name.
-	A flush of the tracer's buffer is a call of _TRACE BUFFER FLUSH_. Calling contexts
-	become calls; a sampled stack is taken to last until the next sample.
+	A flush of the tracer's buffer is a call of _TRACE BUFFER FLUSH_, and a mark
+	_MEASUREMENT OFF_ stands where recording was switched off. Calling contexts become
+	calls; a sampled stack is taken to last until the next sample.
 
 Messages
 	Peers and roots are world ranks, also on inter-communicators. Receives match in the

@@ -30,10 +30,11 @@ _missing_rank_
 	rank that nothing recorded involves cannot be told from one left out on purpose.
 
 _unfinished_job_
-	The trace ends before the job did: a rank that never reached *MPI_Finalize* is
-	inside an MPI call, or is inside any call where the input is damaged. Whole files
-	that end in the program's own code give only _unfinished_call_, since a program that
-	switches tracing off leaves the same.
+	The trace ends before the job did: a rank never reached *MPI_Finalize*, and it
+	called *MPI_Init*, is inside an MPI call, or is inside any call where the input is
+	damaged. *MPI_Init* does not count in a selected part, or if the trace says that
+	recording was switched off, as only OTF2 does. Where no *MPI_Init* is recorded, as in
+	STF, whole files that end in the program's own code give only _unfinished_call_.
 
 _deadlock_
 	At the end of an undamaged trace, ranks are in blocking sends to each other.

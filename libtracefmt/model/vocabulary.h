@@ -44,6 +44,9 @@ static inline bool trf_is_device_work(unsigned role)
 /* Ends the name of a location that takes what would not nest in the one with the plain name. */
 #define TRF_OVERLAP_SUFFIX " (overlap)"
 
+/* The mark where a program has switched its tracer off. */
+#define TRF_PAUSE_MARK "MEASUREMENT OFF"
+
 /* The device that a queue's name tells: "GPU 1" of "GPU 1 stream 7", or "HIP[1" of Score-P's
  * "HIP[1:0]". Empty if it tells none, or is NULL. */
 trf_span trf_device_of_queue(const char *name);

@@ -117,6 +117,33 @@ END
     assert_line --partial "ranks 0-3: in taupreload_main, called from .TAU application, after MPI_Sendrecv"
 }
 
+@test "whole files are of a killed job if MPI_Init has no MPI_Finalize" {
+    for ending in "" "-solve -main"; do
+        rm -rf run
+        steps="+main +MPI_Init -MPI_Init +solve"
+        write_ranks "$steps $ending" "$steps -solve +MPI_Finalize -MPI_Finalize -main"
+        run -1 trcheck run
+        assert_line --partial "1 of 2 ranks had not finished"
+        assert_line --regexp "^  rank 0: (in solve, called from main|outside any call), after MPI_Init"
+    done
+}
+
+@test "a part that ends before MPI_Finalize is sound, in every format" {
+    trfilter -q --time :1 "$SAMPLES/ring" -o part.trs
+    trmerge -q part.trs -o part.trc
+    tr2otf2 -q part.trs -o part.otf2
+    tr2perfetto -q part.trs -o part.json
+    for part in part.{trs,trc,otf2,json}; do
+        run -0 trcheck "$part"
+    done
+}
+
+@test "so is a run that switched recording off" {
+    need_shared otf2/public/stencil4d-32
+    tr2otf2 -q "$SHARED/otf2/public/stencil4d-32" -o copy.otf2
+    run -0 trcheck copy.otf2
+}
+
 @test "ranks in the same call share a line, with whom they wait for" {
     write_ranks "+main +MPI_Barrier" "+main +MPI_Recv" "+main +MPI_Recv" "+main +MPI_Barrier" \
         "+main +MPI_Finalize -MPI_Finalize -main"

@@ -23,8 +23,8 @@ static const struct {
                                 "Give the files of all ranks, or their folder. To keep only some "
                                 "ranks, use trfilter --ranks."},
     [TRF_FOUND_UNFINISHED_JOB] = {"unfinished_job", FAULT, "the trace ends before the job did",
-                                  "See the job's log for a time limit, a crash or a full disk. A "
-                                  "smaller trace buffer loses less."},
+                                  "See the job's log for a time limit, a crash, an early exit or a "
+                                  "full disk. A smaller trace buffer loses less."},
     [TRF_FOUND_LAST_PLACE] = {"last_place", NOTE, "where each rank was last seen",
                               "Look first at the ranks that are not with the others; trdump shows "
                               "their last events."},

@@ -1,15 +1,18 @@
 #include "analysis/check/inspection.h"
 
-#include <strings.h>
-
+#include "analysis/activity.h"
 #include "pipeline/pipeline.h"
 
-enum { IS_MPI = 1, IS_FINALIZE = 2, IS_FLUSH = 4 };
+enum { IS_MPI = 1, IS_FINALIZE = 2, IS_FLUSH = 4, IS_INIT = 8, IS_PAUSE = 16 };
 
 static uint8_t traits_of(const trf_function *function)
 {
-    if (function->role == TRF_ROLE_MPI)
-        return IS_MPI | (strcasecmp(function->name, "MPI_Finalize") == 0 ? IS_FINALIZE : 0);
+    uint16_t traits = trf_traits_of(function);
+    if (traits & TRF_IS_MPI)
+        return IS_MPI | (traits & TRF_IS_INIT ? IS_INIT : 0) |
+               (traits & TRF_IS_FINALIZE ? IS_FINALIZE : 0);
+    if (strcmp(function->name, TRF_PAUSE_MARK) == 0)
+        return IS_PAUSE;
     bool writes = strcasestr(function->name, "flush") || strstr(function->name, "write2disk");
     return function->role == TRF_ROLE_TRACER && writes ? IS_FLUSH : 0;
 }
@@ -153,7 +156,12 @@ static void take_event(trf_inspection *inspection, const trf_event *event)
     rank->has_events = true;
     if (event->kind == TRF_ENTER) {
         trf_enter(&inspection->stacks, event, 0);
-        rank->has_finalized |= (inspection->traits[event->ref] & IS_FINALIZE) != 0;
+        uint8_t traits = inspection->traits[event->ref];
+        rank->has_initialized |= (traits & IS_INIT) != 0;
+        rank->has_finalized |= (traits & IS_FINALIZE) != 0;
+        rank->is_paused &= !(traits & IS_MPI);
+    } else if (event->kind == TRF_MARK) {
+        rank->is_paused |= (inspection->traits[event->ref] & IS_PAUSE) != 0;
     } else if (event->kind == TRF_LEAVE) {
         take_leave(inspection, rank, event);
     } else if (TRF_MESSAGES >> event->kind & 1) {

@@ -21,8 +21,9 @@ typedef struct {
     int64_t last_time;
     uint32_t last_mpi_call; /* that returned: a function, or TRF_NONE */
     uint64_t collectives;   /* that it began */
-    bool has_events, has_finalized;
-    bool is_named; /* by a message or collective */
+    bool has_events, has_initialized, has_finalized;
+    bool is_paused; /* recording was switched off after its last MPI call */
+    bool is_named;  /* by a message or collective */
     /* The latest sends from it and to it that were never received; kind TRF_NO_EVENT if none. */
     trf_event unreceived, uncollected;
 } trf_rank_record;

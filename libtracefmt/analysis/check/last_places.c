@@ -1,6 +1,7 @@
 /* The end of a job that did not finish. */
 #include "analysis/check/inspection.h"
 #include "replay/collective_flow.h"
+#include "transform/selection.h"
 
 typedef enum { FINISHED, OUTSIDE_CALLS, IN_OWN_CODE, IN_MPI } activity;
 
@@ -76,6 +77,7 @@ static bool locate_ranks(ending *end)
 {
     const trf_definitions *defs = end->defs;
     bool is_cut = trf_log_status(defs->log) == TRF_DAMAGED;
+    bool is_part = trf_is_selected_part(defs);
     bool is_unfinished = false;
     for (size_t rank = 0; rank < defs->ranks.count; rank++)
         end->by_rank[rank] = defs->ranks.items[rank] == TRF_NONE
@@ -92,8 +94,10 @@ static bool locate_ranks(ending *end)
             continue;
         place here = end->by_rank[rank] = place_of_rank(end, end->by_rank[rank]);
         end->sorted[end->count++] = here;
-        is_unfinished |= !record->has_finalized &&
-                         (here.activity == IN_MPI || (is_cut && here.activity == IN_OWN_CODE));
+        /* A tracer that catches a signal or an exit leaves whole files, even without open calls. */
+        bool owes_finalize = record->has_initialized && !record->is_paused && !is_part;
+        is_unfinished |= !record->has_finalized && (owes_finalize || here.activity == IN_MPI ||
+                                                    (is_cut && here.activity == IN_OWN_CODE));
     }
     return is_unfinished;
 }

@@ -149,7 +149,7 @@ typedef struct {
     TRF_VECTOR(otf2_property) properties;
 
     struct otf2_peers world;
-    uint32_t flush_function;
+    uint32_t flush_function, pause_mark;
     uint32_t copy_functions[TRF_ROLE_COUNT];
     atomic_uint sightings;
 } otf2_archive;

@@ -148,10 +148,14 @@ static OTF2_CallbackCode on_flush(OTF2_RECORD, OTF2_TimeStamp stop)
 
 static OTF2_CallbackCode on_pause(OTF2_RECORD, OTF2_MeasurementMode mode)
 {
-    if (mode == OTF2_MEASUREMENT_OFF)
-        trf_otf2_sight(data, OTF2_SAW_PAUSE,
-                       "recording was switched off for a part of the run, whose calls and messages "
-                       "are missing");
+    otf2_decoder *decoder = data;
+    if (mode != OTF2_MEASUREMENT_OFF)
+        return OTF2_CALLBACK_SUCCESS;
+    trf_otf2_sight(decoder, OTF2_SAW_PAUSE,
+                   "recording was switched off for a part of the run, whose calls and messages "
+                   "are missing");
+    if (!decoder->archive->is_ours && decoder->kinds & TRF_KIND_BIT(TRF_MARK))
+        trf_otf2_emit(decoder, ticks, TRF_MARK, decoder->archive->pause_mark);
     return OTF2_CALLBACK_SUCCESS;
 }
 

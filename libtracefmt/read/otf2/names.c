@@ -68,7 +68,7 @@ void trf_otf2_number_regions(otf2_archive *archive)
         region->is_mark = described.role == TRF_ROLE_MARK;
         region->function = (uint32_t)(region - archive->regions.items);
     }
-    archive->flush_function = TRF_NONE;
+    archive->flush_function = archive->pause_mark = TRF_NONE;
 }
 
 static void define_region(otf2_archive *archive, otf2_region *region)
@@ -124,6 +124,8 @@ bool trf_otf2_define_functions(otf2_archive *archive)
     archive->flush_function = trf_define_function(
         defs,
         (trf_function){.name = "TRACE BUFFER FLUSH", .group = "Tracer", .role = TRF_ROLE_TRACER});
+    archive->pause_mark = trf_define_function(
+        defs, (trf_function){.name = TRF_PAUSE_MARK, .group = "Tracer", .role = TRF_ROLE_MARK});
     for (trf_role role = TRF_ROLE_COPY_IN; trf_is_copy(role) && has_device_window(archive); role++)
         archive->copy_functions[role] = trf_define_function(
             defs, (trf_function){.name = copies[role], .group = "Device", .role = role});
