@@ -59,7 +59,8 @@ are reals.
 	Collective operations. Columns: _operation_, _rank_, _count_, _total_s_,
 	_bytes_sent_, _bytes_received_. Sizes are the tracer's own, and empty where it
 	records none. *--by* takes _thread_, _node_, or _operation_ (also _function_) for
-	all ranks together.
+	all ranks together. Non-blocking collectives, *MPI_Init* and the making of
+	communicators are only in the function profile.
 
 @include report-deviceprofile
 

@@ -55,6 +55,9 @@ static void add_operation(profile *collectives, const trf_event *end)
     int64_t from = selection ? TRF_MAX(begin, selection->start) : begin;
     int64_t to = selection ? TRF_MIN(end->time, selection->end) : end->time;
     begun->is_open = false;
+    /* Only some versions of Score-P count MPI_Init, or the making of a communicator, as one. */
+    if (end->operation == TRF_OTHER_COLLECTIVE && !end->value && !end->received)
+        return;
     if (selection &&
         (!selection->keeps_location[end->location] || from > to || from == selection->end))
         return;

@@ -78,6 +78,12 @@ load otf2
     refute_line --regexp ',$'
 }
 
+@test "MPI_Init and MPI_Finalize are no collective operations, though Score-P 8 records them so" {
+    need_shared otf2/public/collectives-v3
+    run -0 trreport --csv --collopprofile --by operation "$SHARED/otf2/public/collectives-v3"
+    assert_equal "$(cut -d, -f1,2 <<< "$output" | xargs)" "operation,count MPI_Bcast,4"
+}
+
 @test "a cancelled send is not traffic" {
     otf2case cancel cancel
     run -0 trreport --csv --messageprofile cancel
