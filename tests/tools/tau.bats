@@ -74,6 +74,7 @@ STENCIL="0,1,50,51200 0,3,50,25600 1,0,50,25600 1,2,50,51200 2,1,50,25600 2,3,50
 @test "tau: MPI_Init lasts until the clocks are synchronised" {
     # On rank 1 it is entered at ...150419 us, returns at ...365805 and is in step at ...437325.
     for trace in "$SAMPLES/ring" "$DATA/tau/ring-merged"; do
+        # shellcheck disable=SC2016
         run -0 awk '$2 == 1 && $5 == "MPI_Init" { t = $1 - t } END { printf "%.6f", t }' <(trdump "$trace")
         assert_output 0.286906
     done
