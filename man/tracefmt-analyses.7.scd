@@ -83,13 +83,14 @@ rank's computation, T the runtime, and T0 the runtime on an ideal network.
 :  any is; it is the product of the first three
 
 T0 comes from a replay in which all ranks start together and keep their time between MPI
-calls, and the tracer's own work. A call ends as soon as the calls that it depends on have started. A receive depends
-on its send; a send on the posting of its receive if it is synchronous or over 32 KiB, and did
-not end before that; a collective as for the wait states below.
+calls, and the tracer's own work. A call ends as soon as the calls that it depends on have
+started. A receive depends on its send; a send on the posting of its receive if it is
+synchronous or over 32 KiB, and did not end before that; a collective as for the wait states
+below.
 
-Factors are left empty, with a note, if the trace cannot support them. All are if over 5%
-of the run is missing or lies in receives and collectives outside any recorded call. Those that need T0 are
-if MPI time without a cause could move it by over 10% of the run.
+Factors are left empty, with a note, if the trace cannot support them. All are if over 5% of
+the run is missing or lies in receives and collectives outside any recorded call. Those that
+need T0 are if MPI time without a cause could move it by over 10% of the run.
 
 # WAIT STATES
 
@@ -151,8 +152,8 @@ comes, and ends as a _long-term_ cost. All costs add up to all waiting but _wait
 # THE DIAGNOSIS
 
 A run is called healthy if its parallel efficiency is 80% or more, its devices work for 80%
-of it, no rank's record stops early, and no MPI calls were throttled or filtered out. If the efficiency is
-less, the diagnosis names the factor that costs most time.
+of it, no rank's record stops early, and no MPI calls were throttled or filtered out. If the
+efficiency is less, the diagnosis names the factor that costs most time.
 
 Each moment in which a rank does not compute is a loss, charged to one function. Losses are
 divided by the number of ranks. Up to five of 2% of the run or more are listed.
@@ -196,12 +197,13 @@ if that is over 1% of the run.
 
 # CLOCKS
 
-An effect that seems to precede its cause shows that clocks disagree. They are repaired if one
-is early by over 0.1% of the run, or if a rank's waiting could be off by over 1% of it. Each wait
-is taken to be off by the worst such case, plus up to 100 us that latency may hide in clocks not yet
-fitted. Notes say how far times moved, and what error is left. An error below the latency
-shows nowhere, and moves time between waiting and transfer. The steps of the path are on the repaired clocks; load
-balance and the figures on devices keep the recorded ones.
+An effect that seems to precede its cause shows that clocks disagree. They are repaired if
+one is early by over 0.1% of the run, or if a rank's waiting could be off by over 1% of it.
+Each wait is taken to be off by the worst such case, plus up to 100 us that latency may hide
+in clocks not yet fitted. Notes say how far times moved, and what error is left. An error
+below the latency shows nowhere, and moves time between waiting and transfer. The steps of
+the path are on the repaired clocks; load balance and the figures on devices keep the
+recorded ones.
 
 If that shows in the opening of a long trace, about 130,000 events of communication, offset
 and drift are fitted there and serve for the rest. Otherwise, or if too much error is left, the
