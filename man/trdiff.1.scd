@@ -103,7 +103,8 @@ The same selection is made in every run.
 	Done, and no limit is exceeded.
 
 *1*
-	A limit is exceeded, or an input was damaged and only its whole part was used.
+	A limit is exceeded, an input was damaged and only its whole part was used, or a run
+	called *MPI_Init* and ended before *MPI_Finalize*, as *trcheck*(1) judges that.
 
 *2*
 	No result.

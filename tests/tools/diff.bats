@@ -131,3 +131,13 @@ END
     assert_line --regexp '^runtime_s +[0-9.]+ m?s$'
     assert_line --regexp '^load_balance +[0-9.]+%$'
 }
+
+@test "a run that died early does not pass for a faster one, but a selected part does" {
+    calls='{"ph": "X", "pid": 0, "tid": 0, "name": "MPI_Init", "ts": 0, "dur": 9}'
+    echo "[$calls]" > died.json
+    echo "[$calls, ${calls/Init\", \"ts\": 0/Finalize\", \"ts\": 9000}]" > whole.json
+    run -0 trdiff --fail-above 10% whole.json whole.json
+    run -1 trdiff --fail-above 10% whole.json died.json
+    assert_output --partial "died.json: ends before its job did: 1 of 1 ranks never reached MPI_Finalize"
+    run -0 trdiff --time :1ms whole.json whole.json
+}

@@ -1,5 +1,8 @@
 #include "analysis/diff/runs.h"
 
+#include "analysis/activity.h"
+#include "transform/selection.h"
+
 typedef struct {
     trf_runs *runs;
     size_t run;
@@ -170,6 +173,46 @@ static void pass_on(trf_trace *trace, const trf_trace *run, const char *name)
             trf_index_put(&trace->log, &trace->files.inputs, run->files.inputs.slots[i].key, 0);
 }
 
+/* A run that died early is short, and must not pass for a fast one. */
+typedef struct {
+    trf_trace *run;
+    uint16_t *traits; /* by function */
+    uint64_t inits, finalizes;
+    bool has_paused;
+} ending;
+
+static bool start_ending(void *context, trf_trace *run)
+{
+    ending *end = context;
+    end->traits = TRF_NEW(&run->log, uint16_t, run->defs.functions.count);
+    for (size_t i = 0; end->traits && i < run->defs.functions.count; i++)
+        end->traits[i] = trf_traits_of(&run->defs.functions.items[i]);
+    return end->traits != NULL;
+}
+
+static void watch_ending(void *context, const trf_event *events, size_t count)
+{
+    ending *end = context;
+    for (const trf_event *event = events; event < events + count; event++) {
+        if (event->kind == TRF_ENTER) {
+            end->inits += (end->traits[event->ref] & TRF_IS_INIT) != 0;
+            end->finalizes += (end->traits[event->ref] & TRF_IS_FINALIZE) != 0;
+        } else if (event->kind == TRF_MARK) {
+            end->has_paused |= !strcmp(trf_function_at(end->run, event->ref)->name, TRF_PAUSE_MARK);
+        }
+    }
+}
+
+static void judge_ending(const ending *end)
+{
+    uint64_t ranks = TRF_MIN(end->inits, end->run->defs.ranks.count);
+    if (end->finalizes < ranks && !end->has_paused && !trf_is_selected_part(&end->run->defs))
+        trf_damage(&end->run->log,
+                   "ends before its job did: %ju of %ju ranks never reached MPI_Finalize; trcheck "
+                   "says where they were",
+                   (uintmax_t)(ranks - end->finalizes), (uintmax_t)ranks);
+}
+
 static void read_run(trf_runs *runs, size_t index)
 {
     static const char *const reports[] = {"summary",     "functionprofile", "messageprofile",
@@ -183,7 +226,16 @@ static void read_run(trf_runs *runs, size_t index)
     runs->facts[index].name = trf_intern_text(&runs->trace->defs, name);
     trf_add_input(run, path);
     trf_set_progress(run, runs->trace->progress, runs->trace->progress_context);
-    trf_report *report = trf_report_gather(run, reports, NULL);
+    ending end = {.run = run};
+    const trf_observer observer = {.kinds = TRF_CALLS | TRF_KIND_BIT(TRF_MARK),
+                                   .durations_suffice = true,
+                                   .start = start_ending,
+                                   .feed = watch_ending,
+                                   .context = &end};
+    trf_report *report = trf_report_gather(run, reports, &observer);
+    if (report)
+        judge_ending(&end);
+    free(end.traits);
     if (report && run->untimed && runs->count > 2)
         trf_fail(&run->log, "has no timestamps, so it has no run time to scale");
     else if (report)
