@@ -56,6 +56,7 @@ computes most stands for its rank.
 
 _balance_ is the mean over the most. An outlier is a rank whose computation is further from
 the median than both 3.5 scaled median absolute deviations and a tenth of the median.
+Ranks of which no call or mark is recorded are left out.
 Imbalance that moves between ranks cancels in the totals, and shows with *--by* _time_.
 
 # EFFICIENCY

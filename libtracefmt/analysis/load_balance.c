@@ -17,6 +17,29 @@ static void *create(trf_trace *trace, const trf_request *requests, size_t count)
     return trf_load_new(trace, requests->grouping == BY_FUNCTION, requests->grouping == BY_TIME);
 }
 
+/* Of any other thread the load is unknown, not 0. */
+static bool is_recorded(const trf_load *load, uint32_t location)
+{
+    return load->activities.of[location].phase == TRF_RUNNING ||
+           load->activities.of[location].phase == TRF_FINALIZED;
+}
+
+/* Among the ranks that have a host thread. */
+static size_t count_ranks(const trf_load *load, bool recorded_only)
+{
+    const trf_definitions *defs = &load->trace->defs;
+    bool *is_counted = TRF_NEW(defs->log, bool, defs->ranks.count);
+    size_t count = 0;
+    for (uint32_t i = 0; is_counted && i < defs->locations.count; i++) {
+        if (recorded_only ? is_recorded(load, i) : defs->locations.items[i].kind == TRF_THREAD) {
+            count += !is_counted[trf_rank_of(defs, i)];
+            is_counted[trf_rank_of(defs, i)] = true;
+        }
+    }
+    free(is_counted);
+    return count;
+}
+
 /* A rank, a thread or a node. */
 typedef struct {
     trf_cell name[2];
@@ -32,7 +55,7 @@ static parties parties_by(const trf_load *load, size_t grouping)
     trf_index ids = {0};
     for (uint32_t i = 0; i < trace->defs.locations.count; i++) {
         const trf_location *location = &trace->defs.locations.items[i];
-        if (location->kind != TRF_THREAD)
+        if (!is_recorded(load, i))
             continue;
         party one = {.name = {TRF_INTEGER_CELL(location->rank),
                               TRF_INTEGER_CELL(grouping == BY_THREAD ? location->thread : 0)}};
@@ -243,11 +266,12 @@ static void finish(void *state, const trf_request *request, trf_report *report)
     size_t grouping = request->grouping;
     sample values = {.times = TRF_NEW(&trace->log, double, trace->defs.ranks.count),
                      .ranks = TRF_NEW(&trace->log, int32_t, trace->defs.ranks.count)};
-    for (size_t rank = 0; rank < trace->defs.ranks.count; rank++) {
-        uint32_t location = trace->defs.ranks.items[rank];
-        values.all +=
-            location != TRF_NONE && trace->defs.locations.items[location].kind == TRF_THREAD;
-    }
+    values.all = count_ranks(load, true);
+    size_t all = count_ranks(load, false);
+    if (values.all < all)
+        trf_note(&trace->log,
+                 "the load balance leaves out %zu of %zu ranks: no call of theirs is recorded",
+                 all - values.all, all);
     if (grouping < BY_FUNCTION)
         add_parties(load, grouping, report);
     else if (grouping == BY_FUNCTION && values.times && values.ranks)

@@ -1,7 +1,9 @@
 /* Selects calls, marks and counters by time, location and function. Communication passes as it is.
  *
  * Calls that are open at the window's start are entered again there. Those open at its end are left
- * there, but only once their timeline is seen to go on: a call that never returned stays so. */
+ * there, but only once their timeline is seen to go on: a call that never returned stays so. A
+ * rank that is in no call at an edge gets a mark there, or it would seem to start late or end
+ * early. */
 #include "transform/filter.h"
 #include "transform/selection.h"
 
@@ -39,12 +41,31 @@ static void add_edge(trf_filter *filter, trf_kind kind, int64_t time, uint32_t l
                          .ref = frame->function});
 }
 
+static bool is_main_thread(const trf_definitions *defs, uint32_t location)
+{
+    return defs->locations.items[location].kind == TRF_THREAD &&
+           trf_main_location(defs, trf_rank_of(defs, location)) == location;
+}
+
+static void mark_edge(timeline_filter *cutter, int64_t time, uint32_t location)
+{
+    const trf_selection *selection = cutter->selection;
+    trf_trace *trace = selection->trace;
+    if (!cutter->stacks.of[location].frames.count && is_main_thread(&trace->defs, location) &&
+        trf_needs_any(trace, TRF_KIND_BIT(TRF_MARK)))
+        TRF_PUSH(
+            &trace->log, cutter->filter.out,
+            (trf_event){
+                .time = time, .kind = TRF_MARK, .location = location, .ref = selection->edge_mark});
+}
+
 static void reopen_calls(timeline_filter *cutter)
 {
     cutter->has_reached_start = true;
     for (size_t i = 0; i < cutter->locations.count; i++) {
         uint32_t location = cutter->locations.items[i];
         const trf_stack *stack = &cutter->stacks.of[location];
+        mark_edge(cutter, cutter->selection->start, location);
         for (size_t depth = 0; depth < stack->frames.count; depth++)
             add_edge(&cutter->filter, TRF_ENTER, cutter->selection->start, location,
                      &stack->frames.items[depth]);
@@ -56,6 +77,8 @@ static void close_calls(timeline_filter *cutter)
     for (size_t i = 0; i < cutter->locations.count; i++) {
         uint32_t location = cutter->locations.items[i];
         const trf_stack *stack = &cutter->stacks.of[location];
+        if (stack->time >= cutter->selection->end)
+            mark_edge(cutter, cutter->selection->end, location);
         for (size_t depth = stack->frames.count; stack->time >= cutter->selection->end && depth;)
             add_edge(&cutter->filter, TRF_LEAVE, cutter->selection->end, location,
                      &stack->frames.items[--depth]);
@@ -94,6 +117,8 @@ static inline void take_event(timeline_filter *cutter, const trf_event *event)
     }
     if (kind & TRF_CALLS && cutter->stacks.of)
         follow_call(cutter, event);
+    else if (event->kind == TRF_MARK && event->time >= selection->end)
+        cutter->stacks.of[event->location].time = event->time;
     if (event->time >= selection->start && event->time < selection->end)
         trf_filter_keep(&cutter->filter, event);
 }

@@ -168,6 +168,11 @@ static bool apply(trf_trace *trace, void *context)
         !trf_resolve_choices(selection, &chosen->choices))
         return false;
     trace->selection = selection;
+    if (trf_has_window(selection))
+        selection->edge_mark =
+            trf_define_function(&trace->defs, (trf_function){.name = "(edge of the window)",
+                                                             .group = "TRACER",
+                                                             .role = TRF_ROLE_MARK});
     record_choices(trace, &chosen->choices);
     record_dropped_mpi(selection);
     for (size_t i = 0; i < trace->strands.count; i++) {

@@ -150,3 +150,18 @@ END
     holds '.loadbalance | length == 300' "${ALL[@]}" wide
     costs_add_up wide
 }
+
+@test "a rank that computes outside any call at a window's edges does so up to them" {
+    local busy='(.loadbalance[2].compute_s | near(0.4; 0.001)) and .diagnosis[0].rank == 2
+        and (factor("load_balance") | near(0.44; 0.01))'
+    holds "$busy" "${ALL[@]}" --time 0.15:0.55 "$DATA/mpe/imbalance-static.clog2"
+    trfilter -q --time 0.15:0.55 "$DATA/mpe/imbalance-static.clog2" -o part.trs
+    holds "$busy" "${ALL[@]}" part.trs
+}
+
+@test "ranks whose calls are missing do not count as idle" {
+    need_shared stf/public/allpairs-4-v813
+    run -1 trreport --loadbalance "$SHARED/stf/public/allpairs-4-v813"
+    assert_output --partial "leaves out 3 of 4 ranks"
+    refute_output --partial Outlier
+}
