@@ -20,7 +20,7 @@ still count from the first event of the whole trace. The options are kept as met
 under the key _Selection_. The key _Selection drops_ warns the analyses that MPI calls may be gone.
 
 *Calls* that are open at an edge of the window are entered again at its start and left
-at its end. A call that never returned stays open. A rank that is in no call at an edge
+at its end. A call that never returned stays open. If MPI calls are kept, a rank in no call at an edge
 gets the mark _(edge of the window)_ there. *--min-duration* judges the whole
 call, not its part in the window. The time of a dropped call becomes its caller's; the
 calls and messages inside it stay. Marks are selected by name and group, as calls are.

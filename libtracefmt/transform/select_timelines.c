@@ -51,8 +51,8 @@ static void mark_edge(timeline_filter *cutter, int64_t time, uint32_t location)
 {
     const trf_selection *selection = cutter->selection;
     trf_trace *trace = selection->trace;
-    if (!cutter->stacks.of[location].frames.count && is_main_thread(&trace->defs, location) &&
-        trf_needs_any(trace, TRF_KIND_BIT(TRF_MARK)))
+    if (selection->edge_mark != TRF_NONE && !cutter->stacks.of[location].frames.count &&
+        is_main_thread(&trace->defs, location) && trf_needs_any(trace, TRF_KIND_BIT(TRF_MARK)))
         TRF_PUSH(
             &trace->log, cutter->filter.out,
             (trf_event){

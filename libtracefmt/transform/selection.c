@@ -136,6 +136,18 @@ static void record_dropped_mpi(const trf_selection *selection)
     }
 }
 
+/* Only beside MPI calls does the time outside any call tell something. */
+static uint32_t define_edge_mark(const trf_selection *selection)
+{
+    static const trf_function mark = {
+        .name = "(edge of the window)", .group = "TRACER", .role = TRF_ROLE_MARK};
+    trf_definitions *defs = &selection->trace->defs;
+    for (size_t i = 0; trf_has_window(selection) && i < defs->functions.count; i++)
+        if (defs->functions.items[i].role == TRF_ROLE_MPI && selection->keeps_function[i])
+            return trf_define_function(defs, mark);
+    return TRF_NONE;
+}
+
 static bool has_metadata(const trf_definitions *defs, const char *key)
 {
     for (size_t i = 0; i < defs->metadata.count; i++)
@@ -168,13 +180,9 @@ static bool apply(trf_trace *trace, void *context)
         !trf_resolve_choices(selection, &chosen->choices))
         return false;
     trace->selection = selection;
-    if (trf_has_window(selection))
-        selection->edge_mark =
-            trf_define_function(&trace->defs, (trf_function){.name = "(edge of the window)",
-                                                             .group = "TRACER",
-                                                             .role = TRF_ROLE_MARK});
     record_choices(trace, &chosen->choices);
     record_dropped_mpi(selection);
+    selection->edge_mark = define_edge_mark(selection);
     for (size_t i = 0; i < trace->strands.count; i++) {
         if ((selection->sizes.count || selection->tags.count) &&
             trf_needs_any(trace, TRF_MESSAGES) && !trace->is_divided)

@@ -23,7 +23,7 @@ typedef struct trf_selection {
     int64_t start, end;   /* on the tracer's clock; `end` is not in the window */
     bool *keeps_location; /* by id */
     bool *keeps_function;
-    uint32_t edge_mark; /* a function, if there is a window */
+    uint32_t edge_mark; /* a function, or TRF_NONE */
     bool drops_locations, drops_functions;
     int64_t least_duration;
     trf_ranges sizes, tags; /* none: any */
