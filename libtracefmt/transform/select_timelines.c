@@ -12,6 +12,8 @@ typedef struct {
     trf_selection *selection;
     trf_stacks stacks;
     TRF_VECTOR(uint32_t) locations; /* with calls in this strand */
+    TRF_VECTOR(uint32_t) marked;    /* with a mark before the window, and no call before that */
+    trf_index is_marked;
     bool has_reached_start;
     int64_t last_time;
 } timeline_filter;
@@ -28,6 +30,8 @@ static void release(trf_filter *filter)
     timeline_filter *cutter = (timeline_filter *)filter;
     trf_return_stacks(cutter->selection, &cutter->stacks);
     free(cutter->locations.items);
+    free(cutter->marked.items);
+    trf_index_free(&cutter->is_marked);
 }
 
 static void add_edge(trf_filter *filter, trf_kind kind, int64_t time, uint32_t location,
@@ -62,6 +66,9 @@ static void mark_edge(timeline_filter *cutter, int64_t time, uint32_t location)
 static void reopen_calls(timeline_filter *cutter)
 {
     cutter->has_reached_start = true;
+    for (size_t i = 0; i < cutter->marked.count; i++)
+        if (!cutter->stacks.of[cutter->marked.items[i]].frames.capacity)
+            mark_edge(cutter, cutter->selection->start, cutter->marked.items[i]);
     for (size_t i = 0; i < cutter->locations.count; i++) {
         uint32_t location = cutter->locations.items[i];
         const trf_stack *stack = &cutter->stacks.of[location];
@@ -101,6 +108,20 @@ static inline void follow_call(timeline_filter *cutter, const trf_event *event)
     }
 }
 
+/* A mark, too, shows that a timeline has begun or goes on. */
+static void follow_mark(timeline_filter *cutter, const trf_event *event)
+{
+    trf_log *log = &cutter->filter.trace->log;
+    trf_stack *stack = &cutter->stacks.of[event->location];
+    trf_key key = {event->location, 0};
+    if (event->time >= cutter->selection->end)
+        stack->time = event->time;
+    else if (!cutter->has_reached_start && !stack->frames.capacity &&
+             trf_index_find(&cutter->is_marked, key) == TRF_NONE &&
+             trf_index_put(log, &cutter->is_marked, key, 0))
+        TRF_PUSH(log, cutter->marked, event->location);
+}
+
 static inline void take_event(timeline_filter *cutter, const trf_event *event)
 {
     const trf_selection *selection = cutter->selection;
@@ -117,8 +138,8 @@ static inline void take_event(timeline_filter *cutter, const trf_event *event)
     }
     if (kind & TRF_CALLS && cutter->stacks.of)
         follow_call(cutter, event);
-    else if (event->kind == TRF_MARK && event->time >= selection->end)
-        cutter->stacks.of[event->location].time = event->time;
+    else if (event->kind == TRF_MARK && cutter->stacks.of)
+        follow_mark(cutter, event);
     if (event->time >= selection->start && event->time < selection->end)
         trf_filter_keep(&cutter->filter, event);
 }

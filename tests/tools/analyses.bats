@@ -157,6 +157,7 @@ END
     holds "$busy" "${ALL[@]}" --time 0.15:0.55 "$DATA/mpe/imbalance-static.clog2"
     trfilter -q --time 0.15:0.55 "$DATA/mpe/imbalance-static.clog2" -o part.trs
     holds "$busy" "${ALL[@]}" part.trs
+    holds '.loadbalance[2].compute_s | near(0.3; 0.001)' --loadbalance --time 0.2:0.5 part.trs
 }
 
 @test "ranks whose calls are missing do not count as idle" {
