@@ -9,6 +9,7 @@
 #include "base/memory.h"
 
 /* A name, then "type:field" for each field; "[:n" makes the next n arrays with a 16-bit count. */
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): long layouts take two lines
 static const char *const layouts[KIND_LIMIT] = {
     [ADD_TIME] = "add_time u32:time",
     [ADD_LONG_TIME] = "add_time u64:time",
@@ -46,6 +47,7 @@ static const char *const layouts[KIND_LIMIT] = {
     [PROCESS_DECLARATION] = "process_declaration [:1 u32:thread_numbers_gtp",
     [STRING] = "stf_string u32:id [:1 char:string",
     [WILLY_LIST] = "willy_list u16:id [:3 u32:first_id_gtp u32:last_id_gtp i32:stride"};
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 void put_values(stf_writer *part, const char *sizes, const uint64_t *values)
 {

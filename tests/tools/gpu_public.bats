@@ -85,6 +85,7 @@ convert() {
 }
 
 @test "each converts to SLOG-2 that the checker accepts" {
+    # shellcheck disable=SC2317 # each_timed calls it
     check() {
         convert tr2slog2 "$1" out.slog2
         assert_regex "$(slog2_totals out.slog2)" "^states $2,"
@@ -95,6 +96,7 @@ convert() {
 @test "each converts to OTF2 that otf2-print accepts" {
     need_program otf2-print
     # OTF2 has no marks, so PyTorch's two become calls of no length.
+    # shellcheck disable=SC2317 # each_timed calls it
     check() {
         convert tr2otf2 "$1" out.otf2
         otf2-print --warnings-as-errors out.otf2 > listing 2> complaints
@@ -104,6 +106,7 @@ convert() {
 }
 
 @test "each converts to Perfetto with all its calls and marks" {
+    # shellcheck disable=SC2317 # each_timed calls it
     check() {
         convert tr2perfetto "$1" out.pftrace
         [[ $1 == */tau-opencl.json ]] && { sed '$s/,$/]/' "$1" > closed.json && set -- closed.json "$2"; }

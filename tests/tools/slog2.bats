@@ -73,6 +73,7 @@ drawables() {
     assert_equal "$(colour a.slog2)" "$(colour b.slog2)"
     need_shared tools/slog2check.py
     # Every moment of a thread is in exactly one state, all of them inside the outermost.
+    # shellcheck disable=SC2016 # the fields are awk's
     run -0 awk -F'|' '$1 == "legend" { sum += $4; if ($2 == ".TAU application") whole = $3 }
         END { printf "%.4f", sum / whole }' <(drawables a.slog2)
     assert_output 1.0000

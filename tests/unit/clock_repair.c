@@ -7,7 +7,8 @@
 #include "support/generator.h"
 #include "support/random.h"
 
-enum { MAX_RANKS = 12, SEEDS = 60, US = 1000, MS = 1000000 };
+enum { MAX_RANKS = 12, SEEDS = 60 };
+static const int64_t US = 1000, MS = 1000000;
 
 typedef TRF_VECTOR(trf_event) timeline;
 

@@ -138,7 +138,8 @@ static void the_tracers_barrier_makes_all_wait(void **state)
 static void barriers_in_two_halves(void)
 {
     for (uint32_t rank = 0; rank < RANKS; rank++)
-        call(rank, rank / 2 * 5, rank / 2 * 5 + 1, TRF_BARRIER, TRF_NONE, TRF_UNKNOWN);
+        call(rank, (int64_t)rank / 2 * 5, (int64_t)rank / 2 * 5 + 1, TRF_BARRIER, TRF_NONE,
+             TRF_UNKNOWN);
 }
 
 static void equal_sequences_are_world_wide(void **state)

@@ -38,7 +38,7 @@ void trf_chrome_describe(trf_chrome *file, const trf_chrome_event *event);
  * TRF_UNKNOWN. */
 int32_t trf_chrome_settle_lanes(trf_chrome *file);
 
-void trf_chrome_take_event(void *file, const trf_chrome_event *event);
+void trf_chrome_take_event(void *context, const trf_chrome_event *event);
 
 /* The lane and label of a call, by its producer's habits. False when the job has failed. */
 bool trf_chrome_classify(trf_chrome *file, const trf_chrome_event *event, trf_interval *call);
