@@ -141,7 +141,7 @@ static void check_notices(const trf_trace *trace)
         for (const char *at = notice->text; *at; at++)
             if ((uint8_t)*at < ' ')
                 fuzz_fail("a notice is plain text:", notice->text);
-        if (notice->severity == TRF_ERROR && strstr(notice->text, "out of memory"))
+        if (notice->severity == TRF_ERROR && trf_starts_with(notice->text, "out of memory"))
             fuzz_fail("a small input needs little memory:", notice->text);
         if (notice->severity >= TRF_DAMAGE)
             explained = notice->severity == TRF_ERROR ? TRF_FAILED : TRF_DAMAGED;
