@@ -102,7 +102,7 @@ int64_t trf_read_fully(int fd, void *data, size_t size, uint64_t offset)
     return (int64_t)done;
 }
 
-void trf_widen_pipe(int fd)
+bool trf_widen_pipe(int fd)
 {
-    fcntl(fd, F_SETPIPE_SZ, 1 << 20); /* fails harmlessly on anything but a pipe */
+    return fcntl(fd, F_SETPIPE_SZ, 1 << 20) > 0;
 }

@@ -39,6 +39,6 @@ bool trf_write_fully(int fd, const void *data, size_t size, int64_t offset);
 int64_t trf_read_fully(int fd, void *data, size_t size, uint64_t offset);
 
 /* Small pipe buffers cost a pipeline most of its time in context switches. */
-void trf_widen_pipe(int fd);
+bool trf_widen_pipe(int fd); /* false on anything but a pipe */
 
 #endif

@@ -32,7 +32,9 @@ static bool open_in_place(trf_output *output, const char *path, trf_output_kind 
         return trf_fail(output->log,
                         "%s is a terminal and the output is binary; name a file with -o",
                         output->name);
-    trf_widen_pipe(output->fd);
+    /* A wide pipe does the work of our buffers, and a thread would only compete with its reader. */
+    if (trf_widen_pipe(output->fd) && kind != TRF_OUTPUT_PATCHED)
+        output->may_use_thread = false;
     if (kind == TRF_OUTPUT_PATCHED) {
         output->final_fd = output->fd;
         output->fd = trf_temporary_file(output->log);

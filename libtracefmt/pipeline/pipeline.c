@@ -1,6 +1,7 @@
 #include "pipeline/pipeline.h"
 
 #include "order/merge.h"
+#include "order/prefetch.h"
 #include "pipeline/team.h"
 #include "read/detect.h"
 
@@ -52,8 +53,13 @@ bool trf_start(trf_trace *trace, trf_needs needs)
         return false;
     if (trace->team && trace->team->member && !trace->is_divided)
         return true; /* it has nothing to read */
-    if (needs_of_readers(trace, needs).order != TRF_ORDER_LOCATION)
-        trf_add_strand(trace, trf_merge(trace, &trace->strands));
+    if (needs_of_readers(trace, needs).order != TRF_ORDER_LOCATION) {
+        trf_strand *merged = trf_merge(trace, &trace->strands);
+        /* Transforms take about as long as reading, so the two get a thread each. */
+        if (merged && trace->transforms.count && trace->threads > 1 && !trace->team)
+            merged = trf_prefetch(&trace->log, merged);
+        trf_add_strand(trace, merged);
+    }
     for (size_t i = 0; i < trace->transforms.count; i++)
         if (trf_failed(&trace->log) ||
             !trace->transforms.items[i].apply(trace, trace->transforms.items[i].settings))
