@@ -128,6 +128,9 @@ other end go to the temporary file, but memory grows with the number of differen
 senders, receivers and tags that wait at once. The tools need Linux on a little-endian
 processor, and read traces of either byte order.
 
+A C++ name that was crafted to nest back references in a pack expansion can keep
+libiberty's demangler busy without end. Put a time limit on jobs that read untrusted files.
+
 # ENVIRONMENT
 
 *TMPDIR*
