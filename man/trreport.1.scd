@@ -36,7 +36,8 @@ are reals.
 	The same for each chain of callers. Columns: _calls_, _inclusive_s_, _exclusive_s_,
 	_path_. A recursive call counts on the path of the outermost call of its function,
 	and a call more than 1000 functions deep on the path that reached that depth.
-	*--by* _rank_, _thread_ or _node_ splits the rows.
+	The text of every path is held in memory; for very many deep paths, select with
+	*--min-duration*. *--by* _rank_, _thread_ or _node_ splits the rows.
 
 *--messageprofile*
 	MPI's point-to-point messages. Columns: _sender_, _receiver_, _count_, _bytes_,
