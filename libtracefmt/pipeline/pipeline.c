@@ -47,13 +47,6 @@ bool trf_start_unmerged(trf_trace *trace, trf_needs needs)
     return true;
 }
 
-void trf_overlap_transforms(trf_trace *trace)
-{
-    if (trace->transforms.count && trace->threads > 1 && !trace->team &&
-        trace->strands.count == 1 && !trf_failed(&trace->log))
-        trace->strands.items[0] = trf_prefetch(&trace->log, trace->strands.items[0]);
-}
-
 bool trf_start(trf_trace *trace, trf_needs needs)
 {
     if (!trf_start_unmerged(trace, needs))
@@ -61,8 +54,11 @@ bool trf_start(trf_trace *trace, trf_needs needs)
     if (trace->team && trace->team->member && !trace->is_divided)
         return true; /* it has nothing to read */
     if (needs_of_readers(trace, needs).order != TRF_ORDER_LOCATION) {
-        trf_add_strand(trace, trf_merge(trace, &trace->strands));
-        trf_overlap_transforms(trace);
+        trf_strand *merged = trf_merge(trace, &trace->strands);
+        /* Transforms take about as long as reading, so the two get a thread each. */
+        if (merged && trace->transforms.count && trace->threads > 1 && !trace->team)
+            merged = trf_prefetch(&trace->log, merged);
+        trf_add_strand(trace, merged);
     }
     for (size_t i = 0; i < trace->transforms.count; i++)
         if (trf_failed(&trace->log) ||

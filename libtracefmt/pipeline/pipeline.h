@@ -21,8 +21,4 @@ trf_output *trf_create_output(trf_trace *trace, const char *path, trf_output_kin
 /* Closes the output, which may be NULL, and gives the status of the whole job. */
 trf_status trf_finish(trf_trace *trace, trf_output *output);
 
-/* Transforms take about as long as reading or writing. If there are any, this gives what feeds the
- * one strand so far a thread of its own. */
-void trf_overlap_transforms(trf_trace *trace);
-
 #endif

@@ -108,7 +108,6 @@ static uint64_t write_events(stream_writer *writer)
 {
     uint64_t total = 0;
     const trf_event *events;
-    trf_overlap_transforms(writer->trace);
     for (size_t count; (count = trf_pull(writer->trace, &events)); total += count) {
         int64_t clock = 0;
         uint8_t *header =
